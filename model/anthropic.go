@@ -1,0 +1,137 @@
+package model
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// anthropic is the Messages protocol.
+type anthropic struct{}
+
+type anthropicMessage struct {
+	Role    Role             `json:"role"`
+	Content []map[string]any `json:"content"`
+}
+
+func (anthropic) path() string { return "/v1/messages" }
+
+func (anthropic) authorize(h http.Header, key string) {
+	h.Set("Anthropic-Version", "2023-06-01")
+	if key != "" {
+		h.Set("X-Api-Key", key)
+	}
+}
+
+func (p anthropic) request(c *Client, req Request, stream bool) body {
+	var (
+		system   []string
+		messages []anthropicMessage
+		tools    []map[string]any
+	)
+	for _, m := range req.Messages {
+		role, blocks := p.blocks(m)
+		switch last := len(messages) - 1; {
+		case m.Role == System:
+			system = append(system, m.Text)
+		case len(blocks) == 0:
+		case last >= 0 && messages[last].Role == role: // the results of parallel calls must share a message
+			messages[last].Content = append(messages[last].Content, blocks...)
+		default:
+			messages = append(messages, anthropicMessage{role, blocks})
+		}
+	}
+	for _, t := range req.Tools {
+		schema := t.Parameters
+		if schema == nil {
+			schema = json.RawMessage(`{"type":"object"}`)
+		}
+		tools = append(tools, map[string]any{"name": t.Name, "description": t.Description, "input_schema": schema})
+	}
+	return body{{key: "model", value: c.name}, {key: "messages", value: messages}}.
+		with(true, maxTokens, cmp.Or(req.MaxTokens, 4096)). // the API has no default
+		with(len(system) > 0, "system", strings.Join(system, "\n\n")).
+		with(len(tools) > 0, "tools", tools).
+		with(stream, "stream", true).
+		prefer(c.config.Temperature != nil, "temperature", c.config.Temperature).
+		prefer(req.Schema != nil, "output_config", map[string]any{"format": map[string]any{"type": "json_schema", "schema": req.Schema}})
+}
+
+func (anthropic) blocks(m Message) (Role, []map[string]any) {
+	if m.Role == ToolResult && len(m.Calls) > 0 {
+		return User, []map[string]any{{"type": "tool_result", "tool_use_id": m.Calls[0].ID, "content": m.Text}}
+	}
+	var blocks []map[string]any
+	for _, png := range m.Images {
+		source := map[string]any{"type": "base64", "media_type": "image/png", "data": png}
+		blocks = append(blocks, map[string]any{"type": "image", "source": source})
+	}
+	if strings.TrimSpace(m.Text) != "" { // the API refuses blank text
+		blocks = append(blocks, map[string]any{"type": "text", "text": m.Text})
+	}
+	for _, c := range m.Calls {
+		blocks = append(blocks, map[string]any{"type": "tool_use", "id": c.ID, "name": c.Name, "input": argsObject(c.Args)})
+	}
+	return m.Role, blocks
+}
+
+func (p anthropic) response(doc gjson.Result) (Response, error) {
+	content := doc.Get("content")
+	if !content.IsArray() {
+		return Response{}, cmp.Or(embeddedError(doc), error(&Error{Message: "the answer is not a message: " + doc.Raw}))
+	}
+	a := assembly{finish: doc.Get("stop_reason").Str}
+	for i, block := range content.Array() {
+		p.add(&a, int64(i), block)
+	}
+	p.usage(&a, doc.Get("usage"))
+	return a.response(), nil
+}
+
+func (p anthropic) stream(r io.Reader, emit func(string)) (Response, error) {
+	a := assembly{emit: emit, streamed: true}
+	err := readEvents(r, func(data string) (bool, error) {
+		event := gjson.Parse(data)
+		switch index := event.Get("index").Int(); event.Get("type").Str {
+		case "message_start":
+			p.usage(&a, event.Get("message.usage"))
+		case "content_block_start":
+			p.add(&a, index, event.Get("content_block"))
+		case "content_block_delta":
+			p.add(&a, index, event.Get("delta"))
+		case "message_delta":
+			a.finish = event.Get("delta.stop_reason").Str
+			p.usage(&a, event.Get("usage"))
+		case "message_stop":
+			a.ended = true
+		}
+		return a.ended, embeddedError(event)
+	})
+	return a.response(), err
+}
+
+// add takes in a content block, or one delta of a streamed one.
+func (anthropic) add(a *assembly, index int64, block gjson.Result) {
+	switch block.Get("type").Str {
+	case "text", "text_delta":
+		a.write(block.Get("text").Str)
+	case "thinking", "thinking_delta":
+		a.reasoning.WriteString(block.Get("thinking").Str)
+	case "tool_use":
+		c := a.call(index, block.Get("id").Str, block.Get("name").Str)
+		if input := block.Get("input"); len(input.Map()) > 0 { // a stream opens with {}, and deltas follow
+			c.args.WriteString(input.Raw)
+		}
+	case "input_json_delta":
+		a.call(index, "", "").args.WriteString(block.Get("partial_json").Str)
+	}
+}
+
+func (anthropic) usage(a *assembly, usage gjson.Result) {
+	in := usage.Get("input_tokens").Int() + usage.Get("cache_creation_input_tokens").Int() + usage.Get("cache_read_input_tokens").Int()
+	a.in, a.out = max(a.in, int(in)), max(a.out, int(usage.Get("output_tokens").Int()))
+}

@@ -1,0 +1,112 @@
+package model
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	firstBackoff = 500 * time.Millisecond
+	// maxWait is the longest that a run sits idle. If a provider asks for more,
+	// the run stops and can be resumed.
+	maxWait = 2 * time.Minute
+)
+
+// retry calls send until it succeeds, fails for good, or has used its retries.
+func (c *Client) retry(ctx context.Context, send func() (body, error)) error {
+	var notBefore time.Time
+	for retries := 0; ; {
+		if err := c.wait(ctx, notBefore); err != nil {
+			return err
+		}
+		sent, err := send()
+		if err == nil {
+			return nil
+		}
+		var e *Error
+		switch {
+		case !errors.As(err, &e):
+			return err
+		case c.learnRefusal(e, sent):
+			continue // a different request, so no retry is used up
+		case !e.passing:
+			return e
+		case time.Until(e.RetryAt) > maxWait, retries >= c.config.Retries && e.Status == http.StatusTooManyRequests:
+			return halt(e)
+		}
+		c.keepQuiet(e.RetryAt)
+		if retries >= c.config.Retries {
+			return e
+		}
+		if e.RetryAt.IsZero() {
+			backoff := min(firstBackoff<<min(retries, 8), maxWait/4)
+			notBefore = time.Now().Add(backoff/2 + rand.N(backoff/2))
+		}
+		retries++
+	}
+}
+
+func halt(e *Error) *Error {
+	e.halts = true
+	if time.Until(e.RetryAt) > 0 {
+		e.Message += "; the provider asks to wait until " + e.RetryAt.Local().Format("15:04:05 MST on 2 January")
+	} else {
+		e.Message += "; lower concurrency or set a rate, or raise retries"
+	}
+	return e
+}
+
+// keepQuiet makes every worker honour a Retry-After that one of them was given.
+func (c *Client) keepQuiet(until time.Time) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if until.After(c.quietUntil) {
+		c.quietUntil = until
+	}
+}
+
+func (c *Client) wait(ctx context.Context, notBefore time.Time) error {
+	c.mu.Lock()
+	if c.quietUntil.After(notBefore) {
+		notBefore = c.quietUntil
+	}
+	c.mu.Unlock()
+	if notBefore.IsZero() || time.Until(notBefore) <= 0 {
+		return context.Cause(ctx)
+	}
+	select {
+	case <-time.After(time.Until(notBefore)):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// learnRefusal reports whether e blames an optional parameter that was sent,
+// and remembers to do without it from now on.
+func (c *Client) learnRefusal(e *Error, sent body) bool {
+	if e.Status != http.StatusBadRequest && e.Status != http.StatusUnprocessableEntity {
+		return false
+	}
+	i := slices.IndexFunc(sent, func(f field) bool { return f.optional && strings.Contains(e.Message, f.key) })
+	if i < 0 || sent[i].key == maxTokens && !strings.Contains(e.Message, maxCompletionTokens) {
+		return false
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !slices.Contains(c.refused, sent[i].key) {
+		c.refused = append(slices.Clip(c.refused), sent[i].key)
+	}
+	return true
+}
+
+func (c *Client) refusals() []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.refused
+}
