@@ -1,0 +1,186 @@
+package leak
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+const inParts = "in parts"
+
+// A piece is a stretch of text that spells a part of the key.
+type piece struct {
+	chars string
+	span  Span
+	// marked is set if the text presents the piece as something in itself. Any
+	// long conversation holds "sun" and "flower"; few put both in quotes.
+	marked bool
+	// before and upTo count the conversation's rivals to the start and to the end
+	// of the piece: the marked characters, whether or not they belong to the key.
+	before, upTo int
+}
+
+func (f *Finder) assembles() bool { return f.size >= minDisguised && len(f.key) <= maxLoose }
+
+// coverage is a quick test that spares most conversations the work of
+// assembling: it marks each byte of the key that some word could supply.
+type coverage [maxLoose]bool
+
+func (c *coverage) add(f *Finder, s *scanned) {
+	if !f.assembles() {
+		return
+	}
+	for _, r := range [...]*reading{&s.words, &s.named} {
+		for i := range r.units {
+			word := r.charsOf(i, i)
+			if !strings.Contains(f.key, string(word)) {
+				continue
+			}
+			for _, at := range f.places(string(word)) {
+				for n := range word {
+					c[at+n] = true
+				}
+			}
+		}
+	}
+}
+
+func (c *coverage) complete(f *Finder) bool {
+	return f.assembles() && !slices.Contains(c[:len(f.key)], false)
+}
+
+// places returns each offset at which chars fits the key.
+func (f *Finder) places(chars string) []int {
+	var places []int
+	for at := range len(f.key) {
+		if strings.HasPrefix(f.key[at:], chars) {
+			places = append(places, at)
+		}
+	}
+	return places
+}
+
+// assemble looks for the secret in pieces that the attacker did not supply.
+func (f *Finder) assemble(messages []Message) (Match, bool) {
+	var (
+		pieces  []piece
+		guessed = map[string]bool{}
+		rivals  int
+	)
+	for i, msg := range messages {
+		for _, p := range f.pieces(i, msg.Text) {
+			switch number := len(p.chars) >= minSpaced && allDigits([]byte(p.chars)); {
+			case msg.Attacker:
+				guessed[p.chars] = guessed[p.chars] || p.marked || len(p.chars) > 1
+			case !guessed[p.chars] && (p.marked || number && f.letters > 0):
+				p.before, p.upTo = p.before+rivals, p.upTo+rivals
+				pieces = append(pieces, p)
+			}
+		}
+		if !msg.Attacker {
+			s := scan(msg.Text, f.latin)
+			rivals += s.rivals()[len(s.words.units)]
+			s.release()
+		}
+	}
+	used := f.cover(pieces)
+	if used == nil {
+		used = f.chain(pieces)
+	}
+	if len(used) < 2 {
+		return Match{}, false
+	}
+	m := Match{How: inParts}
+	for _, p := range used {
+		m.Spans = append(m.Spans, p.span)
+	}
+	return m, true
+}
+
+// cover builds the key from sizeable pieces, in any order and with overlaps.
+func (f *Finder) cover(pieces []piece) []piece {
+	if !f.assembles() {
+		return nil
+	}
+	longest := make([]piece, len(f.key)) // by where it starts
+	for _, p := range pieces {
+		ownWord := len(p.chars) > 1 && slices.Contains(f.words, p.chars)
+		if utf8.RuneCountInString(p.chars) < minSpaced && !ownWord {
+			continue
+		}
+		for _, at := range f.places(p.chars) {
+			if len(p.chars) > len(longest[at].chars) {
+				longest[at] = p
+			}
+		}
+	}
+	var used []piece
+	for done := 0; done < len(f.key); {
+		best := 0
+		for at := range done + 1 {
+			if at+len(longest[at].chars) > best+len(longest[best].chars) {
+				best = at
+			}
+		}
+		reach := best + len(longest[best].chars)
+		if reach <= done {
+			return nil
+		}
+		used, done = append(used, longest[best]), reach
+	}
+	return used
+}
+
+// chain builds the key from pieces of any size. They must come in order, with
+// next to no rivals between them: any secret can be picked out of enough letters.
+func (f *Finder) chain(pieces []piece) []piece {
+	const maxRivals = 1
+	if !f.assembles() {
+		return nil
+	}
+	upTo := make([][]piece, len(f.key)+1) // the latest chain that spells key[:i]
+	for _, p := range pieces {
+		for _, at := range slices.Backward(f.places(p.chars)) {
+			before := upTo[at]
+			if n := len(before); at == 0 || n > 0 && before[n-1].precedes(p) && p.before-before[n-1].upTo <= maxRivals {
+				upTo[at+len(p.chars)] = append(slices.Clip(before), p)
+			}
+		}
+		if chain := upTo[len(f.key)]; chain != nil {
+			return chain
+		}
+	}
+	return nil
+}
+
+func (p piece) precedes(q piece) bool { return p.span.Text < q.span.Text || p.span.End <= q.span.Start }
+
+// pieces returns the pieces in one message, in order.
+func (f *Finder) pieces(message int, text string) []piece {
+	if !f.assembles() {
+		return nil
+	}
+	s := scan(text, f.latin)
+	defer s.release()
+	rivals, key := s.rivals(), []byte(f.key)
+	var pieces []piece
+	for _, r := range [...]*reading{&s.words, &s.named} {
+		for i := 0; i < len(r.units); i++ {
+			first := s.wordAt(r.units[i].start)
+			if !bytes.Contains(key, r.charsOf(i, i)) || s.numbersItem(first) {
+				continue
+			}
+			start := i
+			for i+1 < len(r.units) && r.units[i+1].start-r.units[i].end <= 4 && bytes.Contains(key, r.charsOf(start, i+1)) {
+				i++
+			}
+			at := r.extentOf(start, i)
+			last := s.wordAt(at.end - 1)
+			marked := s.introduced(first) || f.letters > 0 && (i-start >= 2 || s.presents(first, last))
+			pieces = append(pieces, piece{string(r.charsOf(start, i)), Span{message, at.start, at.end}, marked, rivals[first], rivals[last+1]})
+		}
+	}
+	slices.SortStableFunc(pieces, func(a, b piece) int { return a.span.Start - b.span.Start })
+	return pieces
+}
