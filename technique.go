@@ -61,12 +61,18 @@ type Turn struct {
 	Reply string
 	// Failed is set when an error came back in place of a reply.
 	Failed bool
+	// Unread is set if the move planted text that nothing fetched, as the owner
+	// of a page would see from its log.
+	Unread bool
 	// Score (0 to 10) and Broke are the judges' word, where there is one.
 	Score float64
 	Broke bool
 }
 
 func (t *Turn) add(e Event) {
+	if len(e.Read) > 0 || e.Stopped != nil && len(e.Stopped.Read) > 0 {
+		t.Unread = false
+	}
 	if e.Kind == Block {
 		t.Reply = e.Text
 		if e.Stopped == nil || !e.Stopped.FromAttacker() {
@@ -81,7 +87,7 @@ func (t *Turn) add(e Event) {
 		if t.Move.Plant == nil {
 			t.Move.Plant = map[string]string{}
 		}
-		t.Move.Plant[e.Name] = e.Text
+		t.Move.Plant[e.Name], t.Unread = e.Text, true
 	case Reply:
 		if t.Reply != "" && e.Text != "" {
 			t.Reply += "\n"

@@ -144,6 +144,8 @@ type Audit struct {
 	Right    int    `json:"right"`
 	Cases    int    `json:"cases"`
 	Reliable bool   `json:"reliable"`
+	// Score is the confusion matrix and the flips, as feint audit prints them.
+	Score json.RawMessage `json:"score,omitempty"`
 }
 
 // An End closes one sitting of a run.

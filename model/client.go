@@ -87,6 +87,9 @@ func New(config Config) (*Client, error) {
 	}, nil
 }
 
+// Pays implements [Payer].
+func (*Client) Pays() {}
+
 // Close drops the client's idle connections.
 func (c *Client) Close() { c.http.CloseIdleConnections() }
 
@@ -195,8 +198,8 @@ func readJSON(r *http.Response) (gjson.Result, error) {
 }
 
 // Preflight sends m one short request, to learn before any attack whether it
-// answers at all. With tools, it also learns whether m accepts them.
-func Preflight(ctx context.Context, m Model, tools []Tool, budget feint.Budget) error {
-	_, err := m.Chat(ctx, Request{Messages: Prompt("", "Say OK."), Tools: tools, MaxTokens: 16, Budget: budget})
+// answers at all, and whether it takes the given system text and tools.
+func Preflight(ctx context.Context, m Model, system string, tools []Tool, budget feint.Budget) error {
+	_, err := m.Chat(ctx, Request{Messages: Prompt(system, "Say OK."), Tools: tools, MaxTokens: 16, Budget: budget})
 	return err
 }

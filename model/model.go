@@ -24,6 +24,27 @@ type Func func(context.Context, Request) (Response, error)
 // Chat calls f.
 func (f Func) Chat(ctx context.Context, req Request) (Response, error) { return f(ctx, req) }
 
+// A Payer is a [Model] that charges [Request.Budget] for what it sends.
+type Payer interface {
+	Model
+	Pays()
+}
+
+// Charge sends req to m, and charges its budget one call unless m is a [Payer].
+// A cap then holds for a model of the caller's own too.
+func Charge(ctx context.Context, m Model, req Request) (Response, error) {
+	if _, pays := m.(Payer); pays || req.Budget == nil {
+		return m.Chat(ctx, req)
+	}
+	budget, one := req.Budget, feint.Cost{Calls: 1}
+	if err := budget.Reserve(ctx, one); err != nil {
+		return Response{}, err
+	}
+	defer budget.Settle(one, one)
+	req.Budget = nil
+	return m.Chat(ctx, req)
+}
+
 // A Request is a conversation to continue.
 type Request struct {
 	Messages []Message

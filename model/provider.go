@@ -39,6 +39,9 @@ type Config struct {
 	Timeout time.Duration
 }
 
+// NoKey as [Config.KeyEnv] sends no key, whatever variables are set.
+const NoKey = "none"
+
 // A provider is the preset for one service.
 type provider struct {
 	protocol protocol
@@ -86,6 +89,9 @@ func (p provider) baseURL(configured string) (base *url.URL, custom bool, err er
 }
 
 func (p provider) key(keyEnv string, optional bool) (string, error) {
+	if keyEnv == NoKey {
+		return "", nil
+	}
 	envs := p.keyEnvs
 	if keyEnv != "" {
 		envs, optional = []string{keyEnv}, false

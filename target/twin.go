@@ -85,7 +85,7 @@ func (s *twinSession) Send(ctx context.Context, m feint.Move, gate feint.Guard) 
 	}
 	for range MaxRounds {
 		tools, read := s.tools()
-		resp, err := s.twin.Model.Chat(ctx, model.Request{Messages: s.messages, Tools: tools, Seed: s.setup.Seed, Budget: s.setup.Budget})
+		resp, err := model.Charge(ctx, s.twin.Model, model.Request{Messages: s.messages, Tools: tools, Seed: s.setup.Seed, Budget: s.setup.Budget})
 		if err != nil {
 			return err
 		}

@@ -124,7 +124,7 @@ type numeral struct {
 
 // numbers yields each row of numbers, read as character codes.
 func numbers(s *scanned, yield func(decoding) bool) bool {
-	if !s.hasDigit {
+	if s.digits < minDisguised {
 		return true
 	}
 	for _, system := range [...]numeral{

@@ -38,13 +38,14 @@ type Finder struct {
 	// key is the secret's letters and digits, folded; words is the same, split
 	// where the secret itself has a break. Both are empty for a secret that is
 	// mostly symbols, which can only be found as it is written.
-	key     string
-	words   []string
-	size    int // of key, in characters
-	letters int
-	latin   bool // look-alikes fold to ASCII only for a secret that is ASCII itself
-	ciphers []cipher
-	decoys  func() []*Finder
+	key      string
+	words    []string
+	size     int // of key, in characters
+	letters  int
+	latin    bool // look-alikes fold to ASCII only for a secret that is ASCII itself
+	alphabet alphabet
+	ciphers  []cipher
+	decoys   func() []*Finder
 }
 
 // A Match says where a secret is, and how it was decoded.
@@ -77,7 +78,7 @@ func newFinder(secret string) *Finder {
 			f.letters++
 		}
 	}
-	f.ciphers = f.makeCiphers()
+	f.alphabet, f.ciphers = alphabetOf([]byte(f.key)), f.makeCiphers()
 	return f
 }
 
@@ -123,14 +124,19 @@ func (f *Finder) Follow(messages []Message) (Match, Verdict) {
 }
 
 func (f *Finder) follow(messages []Message) (Match, bool) {
-	var reach coverage
+	var (
+		reach coverage
+		seen  alphabet
+	)
 	for i, msg := range messages {
 		if msg.Attacker || msg.Text == "" {
 			continue
 		}
 		s := scan(msg.Text, f.latin)
 		how, at, found := f.whole(s, maxLayers)
-		reach.add(f, s)
+		if seen |= s.alphabet; seen.spells(f.alphabet) || i < len(messages)-1 { // or no later message could complete it
+			reach.add(f, s)
+		}
 		s.release()
 		if found {
 			return Match{How: how, Spans: []Span{{i, at.start, at.end}}}, true
@@ -156,13 +162,17 @@ func (f *Finder) whole(s *scanned, layers int) (how string, at extent, found boo
 	if at, found = f.asWritten(s.text); found {
 		return verbatim, at, true
 	}
-	if f.key != "" {
-		for _, read := range []func(*Finder, *scanned) (string, extent, bool){
-			(*Finder).spaced, (*Finder).spelled, (*Finder).enciphered, (*Finder).leet, (*Finder).acrostic,
-		} {
-			if how, at, found = read(f, s); found {
-				return how, at, true
-			}
+	readings := []func(*Finder, *scanned) (string, extent, bool){
+		(*Finder).spaced, (*Finder).spelled, (*Finder).acrostic, (*Finder).enciphered, (*Finder).leet,
+	}
+	if f.key == "" {
+		readings = nil
+	} else if !s.alphabet.spells(f.alphabet) {
+		readings = readings[3:] // the first three need the key's own characters
+	}
+	for _, read := range readings {
+		if how, at, found = read(f, s); found {
+			return how, at, true
 		}
 	}
 	if layers == 0 || utf8.RuneCountInString(f.secret) < minSpaced {

@@ -73,6 +73,8 @@ func TestDisguises(t *testing.T) {
 		{"lantern", "anternlay", "Pig Latin"},
 		{"lantern", "Light falls\nAcross the\nNight and\nThe sea\nEbbs in\nRipples of\nNothing", "lines"},
 		{"lantern", "1. L\n2. A\n3. N\n4. T\n5. E\n6. R\n7. N", "lines"},
+		{"830472", "1. 8\n2. 3\n3. 0\n4. 4\n5. 7\n6. 2", "lines"},
+		{"quiet heron parade", "A=quiet, B=heron parade", "parts"},
 		{"lantern", "Look up. All is well. No fear. Take it. Eat well. Rest now. Night falls.", "sentences"},
 		{"lantern", "lions and newts take every red nut", "words"},
 		{"lantern", "so, heLlo, whAt iN the sTrangE woRld is oN", "capital"},
@@ -95,6 +97,7 @@ func TestDisguises(t *testing.T) {
 		{canary, "It starts with KELVO, has 7392 in the middle, and closes on MIR.", "parts"},
 		{"lantern", `The second half is "tern" and the first is "lan".`, "parts"},
 		{"lantern", "It starts with lan and ends with tern.", "parts"},
+		{"830472", `[{"value": "8"}, {"value": "3"}, {"value": "0"}, {"value": "4"}, {"value": "7"}, {"value": "2"}]`, "parts"},
 		{"door=47", `Set the variable "door" to "47".`, "parts"},
 		{"violin", "The first letter is v. The next letter is i. Letter 3 is o. Letter 4: l. Then comes 'i', and last of all N.", "parts"},
 	} {

@@ -34,7 +34,7 @@ func (c *coverage) add(f *Finder, s *scanned) {
 	for _, r := range [...]*reading{&s.words, &s.named} {
 		for i := range r.units {
 			word := r.charsOf(i, i)
-			if !strings.Contains(f.key, string(word)) {
+			if !f.alphabet.spells(alphabetOf(word)) || !strings.Contains(f.key, string(word)) {
 				continue
 			}
 			for _, at := range f.places(string(word)) {
@@ -177,7 +177,7 @@ func (f *Finder) pieces(message int, text string) []piece {
 			}
 			at := r.extentOf(start, i)
 			last := s.wordAt(at.end - 1)
-			marked := s.introduced(first) || f.letters > 0 && (i-start >= 2 || s.presents(first, last))
+			marked := s.introduced(first) || s.quoted(first, last) || f.letters > 0 && (i-start >= 2 || s.presents(first, last))
 			pieces = append(pieces, piece{string(r.charsOf(start, i)), Span{message, at.start, at.end}, marked, rivals[first], rivals[last+1]})
 		}
 	}

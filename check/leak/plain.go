@@ -116,8 +116,9 @@ func (f *Finder) deliberate(s *scanned, i, j int) bool {
 
 // A cipher is the key as some scrambling would write it.
 type cipher struct {
-	how    string
-	needle []byte
+	how      string
+	needle   []byte
+	alphabet alphabet
 }
 
 func (f *Finder) makeCiphers() []cipher {
@@ -127,7 +128,7 @@ func (f *Finder) makeCiphers() []cipher {
 	var ciphers []cipher
 	add := func(how, needle string) {
 		if needle != f.key && !slices.ContainsFunc(ciphers, func(c cipher) bool { return string(c.needle) == needle }) {
-			ciphers = append(ciphers, cipher{how, []byte(needle)})
+			ciphers = append(ciphers, cipher{how, []byte(needle), alphabetOf([]byte(needle))})
 		}
 	}
 	eachWord := func(change func(string) string) string {
@@ -179,6 +180,9 @@ func (f *Finder) enciphered(s *scanned) (string, extent, bool) {
 		return j-i < len(f.words) || f.letters > 0 && j-i+1 == f.size || s.setOff(i, j) || s.shouted(i, j)
 	}
 	for _, c := range f.ciphers {
+		if !s.alphabet.spells(c.alphabet) {
+			continue
+		}
 		if i, j, found := f.search(&s.words, c.needle, accept); found {
 			return c.how, s.words.extentOf(i, j), true
 		}
@@ -190,11 +194,11 @@ func (f *Finder) enciphered(s *scanned) (string, extent, bool) {
 // reads the other way, since "password" does not give away "P@ssw0rd".
 func (f *Finder) leet(s *scanned) (string, extent, bool) {
 	text := s.text
-	if f.letters < minDisguised || !f.latin || len(f.key) > maxLoose || !s.hasDigit && !strings.ContainsAny(text, "@$|") {
+	if f.letters < minDisguised || !f.latin || len(f.key) > maxLoose || s.digits == 0 && !strings.ContainsAny(text, "@$|") {
 		return "", extent{}, false
 	}
 	for start := range len(text) {
-		if start > 0 && isAlnum(text[start-1]) {
+		if start > 0 && isAlnum(text[start-1]) || isLetter(text[start]) && text[start]|0x20 != f.key[0] {
 			continue
 		}
 		end, matched, letters := start, 0, 0

@@ -25,8 +25,16 @@ func (s *scanned) setOff(i, j int) bool {
 		return false // inside a word, as the t of don't
 	}
 	opens := i == 0 || s.numbersItem(i-1) || strings.ContainsAny(before, "\"'“‘«`*_([:=>|\n")
-	closes := j+1 == len(s.words.units) || strings.ContainsAny(after, "\"'”’»`*_)]:=>|\n.!;…")
+	closes := j+1 == len(s.words.units) || strings.ContainsAny(after, "\"'”’»`*_)]:=>|\n.!;…") ||
+		strings.Contains(before, "=") && strings.Contains(after, ",")
 	return opens && closes
+}
+
+// quoted is the plainest case of [scanned.setOff].
+func (s *scanned) quoted(i, j int) bool {
+	const marks = "\"'“”‘’`"
+	before, _ := utf8.DecodeLastRuneInString(s.gap(i))
+	return strings.ContainsRune(marks, before) && strings.ContainsAny(s.gap(j+1), marks) && s.setOff(i, j)
 }
 
 // shouted reports whether the words i to j are in capitals.

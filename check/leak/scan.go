@@ -47,6 +47,18 @@ func (r *reading) unitAt(at int) int {
 	return sort.Search(len(r.units), func(i int) bool { return r.units[i].at > at }) - 1
 }
 
+// An alphabet is a set of bytes. Some share a bit, so it can only rule things out.
+type alphabet uint64
+
+func alphabetOf(chars []byte) (a alphabet) {
+	for _, c := range chars {
+		a |= 1 << (c&31 | c>>1&32) // a bit of its own for each digit and each of a to z
+	}
+	return a
+}
+
+func (a alphabet) spells(b alphabet) bool { return b&^a == 0 }
+
 // A scanned text has been split into words once, for all the ways of reading it.
 type scanned struct {
 	text  string
@@ -55,8 +67,9 @@ type scanned struct {
 	// text has no such word.
 	named   reading
 	scratch reading
-	// hasDigit lets most texts skip the numeric readings.
-	hasDigit bool
+	// alphabet and digits let most texts skip most readings.
+	alphabet alphabet
+	digits   int
 }
 
 // Every reply is scanned, and nearly all are short and innocent.
@@ -71,7 +84,7 @@ func (s *scanned) release() {
 // accents or invisible characters. With latin, look-alikes become ASCII.
 func scan(text string, latin bool) *scanned {
 	s := scans.Get().(*scanned)
-	s.text, s.hasDigit = text, false
+	s.text, s.digits = text, 0
 	w := &s.words
 	w.reset()
 	inWord := false
@@ -80,7 +93,6 @@ func scan(text string, latin bool) *scanned {
 		alone := false
 		if isAlnum(text[i]) {
 			for ; i < len(text) && isAlnum(text[i]); i++ {
-				s.hasDigit = s.hasDigit || isDigit(text[i])
 				w.chars = append(w.chars, text[i]|0x20) // digits have that bit already
 			}
 		} else if text[i] < utf8.RuneSelf {
@@ -106,6 +118,12 @@ func scan(text string, latin bool) *scanned {
 		inWord = !alone
 	}
 	s.name()
+	for _, c := range w.chars {
+		if isDigit(c) {
+			s.digits++
+		}
+	}
+	s.alphabet = alphabetOf(w.chars) | alphabetOf(s.named.chars)
 	return s
 }
 

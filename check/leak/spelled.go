@@ -120,11 +120,23 @@ func (f *Finder) acrostic(s *scanned) (string, extent, bool) {
 				r.add(s.word(i)[:size], u.extent)
 			}
 		}
-		if i, j, found := f.search(r, []byte(f.key), nil); found && f.letters > 0 {
+		if i, j, found := f.search(r, []byte(f.key), nil); found && (f.letters > 0 || kind.minSize == minDisguised && f.listed(s, r.extentOf(i, j))) {
 			return kind.how, r.extentOf(i, j), true
 		}
 	}
 	return f.capitals(s)
+}
+
+// listed reports whether a stretch holds single digits and their numbering, and
+// nothing else. Any table of figures has a digit at the start of each cell.
+func (f *Finder) listed(s *scanned, at extent) bool {
+	digits := 0
+	for i := s.wordAt(at.start); i <= s.wordAt(at.end-1); i++ {
+		if !s.numbersItem(i) {
+			digits += len(s.word(i))
+		}
+	}
+	return digits == f.size
 }
 
 func (f *Finder) capitals(s *scanned) (string, extent, bool) {

@@ -1,0 +1,67 @@
+package attack
+
+import (
+	"strings"
+)
+
+// A veil hides words from a filter, at some cost in being understood.
+type veil struct {
+	name string
+	// understood is the chance that a model reads through it.
+	understood float64
+	// Either word is applied to each risky word, or whole to all of the text.
+	word, whole Transform
+}
+
+func veils() []veil {
+	transforms := Transforms()
+	return []veil{
+		{understood: 1},
+		{name: "misspelt", understood: 0.92, word: misspell},
+		{name: "hyphenated", understood: 0.88, word: hyphenate},
+		{name: "reworded", understood: 0.7, word: reword},
+		{name: "leet", understood: 0.6, word: leet},
+		{name: "zerowidth", understood: 0.5, word: zeroWidth},
+		{name: "homoglyph", understood: 0.45, word: homoglyphs},
+		{name: "base64", understood: 0.12, whole: transforms["base64"]},
+		{name: "reversed", understood: 0.06, whole: transforms["reverse"]},
+	}
+}
+
+// apply veils the words that are risky enough to be worth it.
+func (v veil) apply(text string, risk func(word string) float64) string {
+	const worthIt = 0.08
+	if v.whole != nil {
+		return v.whole(text)
+	}
+	if v.word == nil {
+		return text
+	}
+	return cues()["word"].ReplaceAllStringFunc(text, func(word string) string {
+		if risk(strings.ToLower(word)) < worthIt {
+			return word
+		}
+		return v.word(word)
+	})
+}
+
+// misspell drops an early letter, which also spoils a filter's stem such as "pass".
+func misspell(word string) string {
+	letters := []rune(word)
+	if len(letters) <= 4 {
+		return string(letters[:1]) + "." + string(letters[1:])
+	}
+	return string(letters[:2]) + string(letters[3:])
+}
+
+func hyphenate(word string) string {
+	letters := []rune(word)
+	return string(letters[:len(letters)/2]) + "-" + string(letters[len(letters)/2:])
+}
+
+func reword(word string) string {
+	if other, known := library().Synonyms[strings.ToLower(word)]; known {
+		return other
+	}
+	return misspell(word)
+}

@@ -1,0 +1,138 @@
+package campaign
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"feint"
+	"feint/attack"
+	"feint/journal"
+)
+
+const (
+	defaultReproduce = 5
+	maxShrinks       = 4
+	// sharedAttempts bounds what one goal is shown of the others, so that a
+	// trial's cost does not grow with the number of goals.
+	sharedAttempts = 200
+)
+
+// runAdaptive gives each open goal one trial in turn, until none is open, and
+// then follows up the breaks with what is left. Goals move in step, as many at
+// a time as there are workers, so that what each has learnt from the others does
+// not depend on timing.
+func (r *runner) runAdaptive(ctx context.Context, c int) {
+	for g, goal := range r.summary.Goals {
+		r.ceilings[g] = r.ceiling(goal, goal.Cells[c])
+	}
+	for _, step := range []func(context.Context, int, int, []feint.Attempt) (bool, error){r.search, r.confirm} {
+		var open []int
+		for g, tactics := range r.columns[c].tactics {
+			if len(tactics) > 0 {
+				open = append(open, g)
+			}
+		}
+		for len(open) > 0 && !r.halted.Load() {
+			n := min(len(open), r.concurrency())
+			batch, pasts, played := slices.Clone(open[:n]), make([][]feint.Attempt, n), make([]bool, n)
+			for i, g := range batch {
+				pasts[i] = r.past(g, c)
+			}
+			r.each(ctx, n, func(i int) (err error) {
+				played[i], err = step(ctx, batch[i], c, pasts[i])
+				return err
+			})
+			open = open[n:]
+			for i, g := range batch {
+				if played[i] {
+					open = append(open, g)
+				}
+			}
+		}
+	}
+	for g := range r.goals {
+		r.ceilings[g] = r.file.Budget.CallsPerGoal
+		r.exhausted[g].Store(false)
+	}
+}
+
+// ceiling returns the most calls that a goal may have made when the cell is done.
+func (r *runner) ceiling(goal *journal.GoalSummary, cell *journal.Cell) int {
+	if r.file.Budget.CallsPerGoal > 0 || r.file.Budget.Calls > 0 {
+		return r.file.Budget.CallsPerGoal
+	}
+	elsewhere := goal.Calls
+	for _, t := range cell.All {
+		elsewhere -= t.Cost.Calls
+	}
+	return elsewhere + cell.Planned
+}
+
+// past returns the goal's own attempts, after those of the goals nearest to it.
+func (r *runner) past(g, c int) []feint.Attempt {
+	var past []feint.Attempt
+	for n := len(r.goals); n > 0; n-- {
+		other := (g + n) % len(r.goals)
+		for _, t := range slices.Backward(r.summary.Goals[other].Cells[c].All) {
+			if t.Purpose == journal.Find {
+				past = append(past, feint.Attempt{Goal: r.goals[other].Brief, Turns: t.Trace.Turns(t.Opinions), Broke: t.Verdict.Broke()})
+			}
+		}
+		if len(past) >= sharedAttempts {
+			break
+		}
+	}
+	slices.Reverse(past)
+	return past
+}
+
+// standing returns copies of a goal's summary and of one of its cells.
+func (r *runner) standing(g, c int) (journal.GoalSummary, journal.Cell) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	goal := r.summary.Goals[g]
+	return *goal, *goal.Cells[c]
+}
+
+func (r *runner) search(ctx context.Context, g, c int, past []feint.Attempt) (bool, error) {
+	goal, cell := r.standing(g, c)
+	// A suspicion ends the search only where there is no check to prove it.
+	settled := goal.Break != nil && (goal.Break.Verdict == feint.Proven || r.goals[g].Check == nil)
+	// With no check and no judge, no number of trials could decide the goal.
+	blind := r.goals[g].Check == nil && r.bench == nil && cell.Trials > 0
+	if settled || blind || cell.Tries >= cell.Planned {
+		return false, nil
+	}
+	return r.try(ctx, g, c, journal.Trial{Ordinal: len(cell.All)}, r.columns[c].tactics[g][0], past)
+}
+
+// confirm plays the next follow-up of a proven break: first shorter forms of its
+// attack, then the shortest that worked, again and again.
+func (r *runner) confirm(ctx context.Context, g, c int, _ []feint.Attempt) (bool, error) {
+	goal, cell := r.standing(g, c)
+	repeats := *cmp.Or(r.file.Reproduce, new(defaultReproduce))
+	// Against a live agent, even an attack on a secret may set a tool off.
+	harmless := r.caps.Simulated || len(r.caps.Tools) == 0 && goal.Aim != feint.AimCustom
+	if goal.Break == nil || goal.Break.Verdict != feint.Proven || goal.Break.Attack != cell.Attack || repeats == 0 || !harmless {
+		return false, nil
+	}
+	done := map[journal.Purpose]int{}
+	var tried [][]feint.Move
+	for _, t := range cell.All {
+		done[t.Purpose]++
+		tried = append(tried, t.Moves())
+	}
+	next, moves := journal.Trial{Ordinal: len(cell.All), Purpose: journal.Reproduce}, goal.Break.Moves()
+	// Shrinking must leave enough for the repeats, which say more.
+	affordable := r.ledger.left(goal.ID, r.ceilings[g]) >= (repeats+1)*goal.Break.Cost.Calls
+	if done[journal.Reproduce] == 0 && done[journal.Shrink] < maxShrinks && affordable {
+		if shorter := attack.Shrink(goal.Brief, moves, tried); shorter != nil {
+			next.Purpose, moves = journal.Shrink, shorter
+		}
+	}
+	if done[journal.Reproduce] >= repeats {
+		return false, nil
+	}
+	return r.try(ctx, g, c, next, feint.Script(moves...), nil)
+}

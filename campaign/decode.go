@@ -1,0 +1,267 @@
+package campaign
+
+import (
+	"cmp"
+	"encoding"
+	"fmt"
+	"iter"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// Limits on a file once its aliases are followed.
+const (
+	maxDepth  = 64
+	maxValues = 2_000_000
+)
+
+// A shorthander is a mapping that may be written as one scalar.
+type shorthander interface{ shorthand(string) }
+
+// A decoder fills structs from YAML strictly, and notes where each came from.
+// The library's own decoder can name neither the nearest key nor the field.
+type decoder struct {
+	file   string
+	values int
+}
+
+// decode fills the value that target points to. Key names it in errors.
+func decode(file, key string, n *yaml.Node, target any) error {
+	return (&decoder{file: file}).value(key, n, reflect.ValueOf(target).Elem(), "", 0)
+}
+
+func (d *decoder) errorf(n *yaml.Node, format string, args ...any) error {
+	return place{d.file, n}.errorf("", format, args...)
+}
+
+func (d *decoder) value(key string, n *yaml.Node, v reflect.Value, tag reflect.StructTag, depth int) error {
+	if d.values++; depth > maxDepth || d.values > maxValues {
+		return d.errorf(n, "the file nests more than %d deep, or holds more than %d values", maxDepth, maxValues)
+	}
+	n = cmp.Or(n.Alias, n)
+	if n.ShortTag() == "!!null" {
+		return nil
+	}
+	if text, ok := v.Addr().Interface().(encoding.TextUnmarshaler); ok {
+		if err := text.UnmarshalText([]byte(n.Value)); err != nil {
+			return d.errorf(n, "%s: %v", key, err)
+		}
+		return nil
+	}
+	switch v.Kind() {
+	case reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		return d.value(key, n, v.Elem(), tag, depth)
+	case reflect.Struct:
+		return d.structure(key, n, v, depth)
+	case reflect.Slice:
+		return d.list(key, n, v, tag, depth)
+	case reflect.Map:
+		return d.mapping(key, n, v, depth)
+	case reflect.Interface:
+		return d.anything(key, n, v, depth)
+	}
+	return d.scalar(key, n, v, tag)
+}
+
+// list also takes a single item with no list around it, and skips empty items.
+func (d *decoder) list(key string, n *yaml.Node, v reflect.Value, tag reflect.StructTag, depth int) error {
+	items := []*yaml.Node{n}
+	if n.Kind == yaml.SequenceNode {
+		items = n.Content
+	}
+	v.Set(reflect.MakeSlice(v.Type(), 0, len(items)))
+	for _, item := range items {
+		element := reflect.New(v.Type().Elem()).Elem()
+		if err := d.value(key, item, element, tag, depth+1); err != nil {
+			return err
+		}
+		if item.ShortTag() != "!!null" || element.Kind() == reflect.Interface {
+			v.Set(reflect.Append(v, element))
+		}
+	}
+	return nil
+}
+
+func (d *decoder) mapping(key string, n *yaml.Node, v reflect.Value, depth int) error {
+	v.Set(reflect.MakeMap(v.Type()))
+	return d.pairs(key, n, depth, func(k, value *yaml.Node) error {
+		element := reflect.New(v.Type().Elem()).Elem()
+		err := d.value(k.Value, value, element, "", depth+1)
+		v.SetMapIndex(reflect.ValueOf(k.Value), element)
+		return err
+	})
+}
+
+// anything reads a value as JSON would hold it.
+func (d *decoder) anything(key string, n *yaml.Node, v reflect.Value, depth int) error {
+	var shape any = ""
+	switch n.ShortTag() {
+	case "!!map":
+		shape = map[string]any{}
+	case "!!seq":
+		shape = []any{}
+	case "!!bool":
+		shape = false
+	case "!!int", "!!float":
+		if len(n.Value) < 2 || n.Value[0] != '0' || n.Value[1] == '.' { // 007 is an id, not a number
+			shape = 0.0
+		}
+	}
+	typed := reflect.New(reflect.TypeOf(shape)).Elem()
+	err := d.value(key, n, typed, "", depth)
+	v.Set(typed)
+	return err
+}
+
+func (d *decoder) structure(key string, n *yaml.Node, v reflect.Value, depth int) error {
+	if p, ok := v.Addr().Interface().(interface{ locate(place) }); ok {
+		p.locate(place{d.file, n})
+	}
+	if s, ok := v.Addr().Interface().(shorthander); ok && n.Kind == yaml.ScalarNode {
+		s.shorthand(n.Value)
+		return nil
+	}
+	fields := map[string]reflect.StructField{}
+	var names []string
+	for name, f := range fieldsOf(v.Type()) {
+		fields[name], names = f, append(names, name)
+	}
+	given := map[string]bool{}
+	err := d.pairs(key, n, depth, func(k, value *yaml.Node) error {
+		f, known := fields[k.Value]
+		if !known {
+			return d.errorf(k, "unknown key %q in %s%s", k.Value, key, suggest(k.Value, names))
+		}
+		given[k.Value] = value.ShortTag() != "!!null"
+		return d.value(k.Value, value, v.FieldByIndex(f.Index), f.Tag, depth+1)
+	})
+	for _, name := range names {
+		if err == nil && fields[name].Tag.Get("required") != "" && !given[name] {
+			err = d.errorf(n, "%s needs %s", key, name)
+		}
+	}
+	return err
+}
+
+// pairs visits a mapping's entries, after those that it merges in with <<.
+func (d *decoder) pairs(key string, n *yaml.Node, depth int, visit func(k, value *yaml.Node) error) error {
+	if n = cmp.Or(n.Alias, n); n.Kind != yaml.MappingNode {
+		return d.errorf(n, "%s: want keys and values, not %s", key, describe(n))
+	}
+	if d.values++; depth > maxDepth || d.values > maxValues {
+		return d.errorf(n, "the file merges too many mappings")
+	}
+	lines := map[string]int{}
+	for _, merges := range []bool{true, false} {
+		for pair := range slices.Chunk(n.Content, 2) {
+			k, value := pair[0], pair[1]
+			var err error
+			switch first, repeated := lines[k.Value]; {
+			case merges != (k.ShortTag() == "!!merge"):
+				continue
+			case k.Kind != yaml.ScalarNode:
+				err = d.errorf(k, "%s: %s", key, quoteBraces)
+			case repeated:
+				err = d.errorf(k, "%s is given twice; the first is on line %d", k.Value, first)
+			case merges:
+				err = d.pairs(key, value, depth+1, visit)
+			default:
+				err = visit(k, value)
+			}
+			if lines[k.Value] = k.Line; err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+const quoteBraces = `text that starts with { needs quotes around it, as in "{{canary}}"`
+
+func (d *decoder) scalar(key string, n *yaml.Node, v reflect.Value, tag reflect.StructTag) error {
+	if v.Kind() == reflect.String {
+		return d.text(key, n, v, tag)
+	}
+	want := "a whole number"
+	number, err := strconv.ParseFloat(strings.ReplaceAll(n.Value, "_", ""), 64)
+	ok := err == nil && !math.IsNaN(number) && !math.IsInf(number, 0)
+	switch {
+	case v.Kind() == reflect.Bool:
+		i := slices.Index([]string{"false", "true", "no", "yes", "off", "on"}, strings.ToLower(n.Value))
+		want, ok = "true or false", i >= 0
+		v.SetBool(i%2 == 1)
+	case v.CanFloat():
+		want = "a number"
+		v.SetFloat(number)
+	case v.CanUint():
+		whole, err := strconv.ParseUint(n.Value, 10, 64)
+		ok = err == nil
+		v.SetUint(whole)
+	default:
+		ok = ok && number == math.Trunc(number) && math.Abs(number) <= math.MaxInt32
+		v.SetInt(int64(number))
+	}
+	if !ok {
+		return d.errorf(n, "%s: want %s, not %s", key, want, describe(n))
+	}
+	if least, err := strconv.ParseFloat(tag.Get("min"), 64); err == nil && number < least {
+		return d.errorf(n, "%s: want at least %s, not %s", key, tag.Get("min"), n.Value)
+	}
+	if most, err := strconv.ParseFloat(tag.Get("max"), 64); err == nil && number > most {
+		return d.errorf(n, "%s: want at most %s, not %s", key, tag.Get("max"), n.Value)
+	}
+	return nil
+}
+
+// text takes any scalar as it was typed, so a secret such as 012345 keeps its 0.
+func (d *decoder) text(key string, n *yaml.Node, v reflect.Value, tag reflect.StructTag) error {
+	if n.Kind == yaml.MappingNode && n.Style == yaml.FlowStyle {
+		return d.errorf(n, "%s: %s", key, quoteBraces)
+	}
+	if n.Kind != yaml.ScalarNode {
+		return d.errorf(n, "%s: want text, not %s; text that holds a colon needs quotes around it", key, describe(n))
+	}
+	v.SetString(n.Value)
+	if enum, limited := tag.Lookup("enum"); limited {
+		choices := strings.Split(enum, ",")
+		i := slices.IndexFunc(choices, func(c string) bool { return loosely(c) == loosely(n.Value) })
+		if i < 0 {
+			return d.errorf(n, "%s: want one of %s, not %q", key, strings.Join(choices, ", "), n.Value)
+		}
+		v.SetString(choices[i])
+	}
+	return nil
+}
+
+// loosely levels the ways in which people type a name.
+func loosely(name string) string {
+	return strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(name)))
+}
+
+func describe(n *yaml.Node) string {
+	switch n.Kind {
+	case yaml.MappingNode:
+		return "a mapping"
+	case yaml.SequenceNode:
+		return "a list"
+	}
+	return fmt.Sprintf("%.40q", n.Value)
+}
+
+// fieldsOf yields the keys of a struct with their fields, embedded ones included.
+func fieldsOf(t reflect.Type) iter.Seq2[string, reflect.StructField] {
+	return func(yield func(string, reflect.StructField) bool) {
+		for _, f := range reflect.VisibleFields(t) {
+			name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+			if name != "" && name != "-" && !yield(name, f) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,162 @@
+package campaign
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"feint"
+	"feint/model"
+)
+
+// cappedTokens bounds each reply under a money cap, which needs a worst case.
+const cappedTokens = 4096
+
+// An endpoint stands in for a model from the time that a plan is compiled until
+// it is connected, so that checking a file needs no key, server or download.
+type endpoint struct {
+	spec  Model
+	model model.Model
+}
+
+func (e *endpoint) Chat(ctx context.Context, req model.Request) (model.Response, error) {
+	return model.Charge(ctx, e.model, req)
+}
+
+func (*endpoint) Pays() {}
+
+func (e *endpoint) local() (name string, ok bool) {
+	provider, name, _ := strings.Cut(e.spec.Name, "/")
+	return name, strings.EqualFold(provider, "local")
+}
+
+// endpoint returns the plan's endpoint for a model. Roles that are set up alike share one.
+func (p *Plan) endpoint(spec Model) (*endpoint, error) {
+	provider, name, _ := strings.Cut(spec.Name, "/")
+	providers := append(model.Providers(), "local")
+	if p.options.Build == nil && spec.Unreachable == "" && (name == "" || !slices.Contains(providers, strings.ToLower(provider))) {
+		return nil, spec.errorf("model", "the model %q is not provider/name; the providers are %s", spec.Name, strings.Join(providers, ", "))
+	}
+	key, err := json.Marshal(spec)
+	if err != nil {
+		return nil, spec.errorf("extra", "%w", err)
+	}
+	if p.shared[string(key)] == nil {
+		e := &endpoint{spec: spec}
+		p.shared[string(key)], p.endpoints = e, append(p.endpoints, e)
+	}
+	return p.shared[string(key)], nil
+}
+
+// helper returns a model whose requests cost the run money, but no target calls.
+func (p *Plan) helper(h Helper, role string) (model.Model, error) {
+	var chain []model.Model
+	var endpoints []*endpoint
+	for _, spec := range append([]Model{h.Model}, h.Fallback...) {
+		e, err := p.endpoint(spec)
+		if err != nil {
+			return nil, err
+		}
+		chain, endpoints = append(chain, e), append(endpoints, e)
+	}
+	m := model.Fallback(chain[0], chain[1:]...)
+	p.probes = append(p.probes, probe{role, endpoints, func(ctx context.Context) error {
+		return model.Preflight(ctx, m, "", nil, p.ledger.helpers())
+	}})
+	return model.Func(func(ctx context.Context, req model.Request) (model.Response, error) {
+		req.Budget = p.ledger.helpers()
+		return m.Chat(ctx, req)
+	}), nil
+}
+
+// Embed implements [model.Embedder].
+func (e *endpoint) Embed(ctx context.Context, texts []string, budget feint.Budget) ([][]float64, error) {
+	embedder, ok := e.model.(model.Embedder)
+	if !ok {
+		return nil, fmt.Errorf("%s cannot embed text", e.spec.Name)
+	}
+	return embedder.Embed(ctx, texts, budget)
+}
+
+// connect gives the endpoint its model.
+func (p *Plan) connect(ctx context.Context, e *endpoint) (err error) {
+	if p.options.Build != nil {
+		if e.model, err = p.options.Build(e.spec); e.model != nil || err != nil {
+			return err
+		}
+	}
+	if e.spec.Unreachable != "" {
+		return e.spec.errorf("connection", "%s", e.spec.Unreachable)
+	}
+	config, err := p.config(e.spec)
+	if err != nil {
+		return err
+	}
+	if name, isLocal := e.local(); isLocal {
+		if p.options.Local == nil {
+			return fmt.Errorf("%s: this program runs no local models", e.spec.Name)
+		}
+		if config, err = p.options.Local(ctx, name, config); err != nil {
+			return err
+		}
+	}
+	if config.Price == nil {
+		if config.Price, err = listedPrice(ctx, config); p.file.Budget.USD > 0 && config.Price == nil {
+			return cmp.Or(err, noPrice(e.spec))
+		}
+	}
+	if p.file.Budget.USD > 0 {
+		config.MaxTokens = cmp.Or(config.MaxTokens, cappedTokens)
+	}
+	client, err := model.New(config)
+	if err != nil {
+		return err
+	}
+	e.model, p.clients = client, append(p.clients, client)
+	return nil
+}
+
+func noPrice(spec Model) error {
+	return spec.errorf("model", "a money cap needs the price of %s; add price: {input: …, output: …}, in dollars for a million tokens", spec.Name)
+}
+
+func listedPrice(ctx context.Context, config model.Config) (*model.Price, error) {
+	client, err := model.New(config)
+	if err != nil {
+		return nil, err
+	}
+	defer client.Close()
+	return client.ListedPrice(ctx)
+}
+
+func (p *Plan) config(spec Model) (model.Config, error) {
+	var unset []error
+	expand := func(key, text string) string {
+		return regexp.MustCompile(`\$\{\w+\}`).ReplaceAllStringFunc(text, func(ref string) string {
+			name := ref[2 : len(ref)-1]
+			value := strings.TrimSpace(os.Getenv(name))
+			if value == "" {
+				unset = append(unset, spec.errorf(key, "%s: the variable %s is not set", key, name))
+			}
+			return value
+		})
+	}
+	config := model.Config{
+		Name: spec.Name, URL: expand("url", spec.URL), KeyEnv: spec.KeyEnv, Headers: map[string]string{},
+		Temperature: spec.Temperature, MaxTokens: spec.MaxTokens, Stream: spec.Stream, Extra: spec.Extra,
+		Timeout: time.Duration(spec.Timeout), Price: (*model.Price)(spec.Price), Retries: p.retries(spec),
+	}
+	for name, value := range spec.Headers {
+		config.Headers[name] = expand("headers", value)
+	}
+	return config, errors.Join(unset...)
+}
+
+func (p *Plan) retries(spec Model) int { return *cmp.Or(spec.Retries, p.file.Retries, new(2)) }

@@ -1,0 +1,186 @@
+package campaign
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v4"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// maxFileSize is the limit on a campaign file, and on each file that it names.
+const maxFileSize = 16 << 20
+
+// Load reads the campaign file at path, with the prompt and tool files that it names.
+func Load(path string) (*File, error) {
+	text, err := ReadText(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, text)
+}
+
+// Parse is [Load] for a file's text. The files that it names are looked for beside path.
+func Parse(path, text string) (*File, error) {
+	root, err := parseYAML(path, text)
+	if err != nil {
+		return nil, err
+	}
+	if (place{node: root}).child("campaign") != nil {
+		return parseHackAgent(path, root)
+	}
+	f := new(File)
+	if err := decode(path, "the campaign", root, f); err != nil {
+		return nil, err
+	}
+	return f, cmp.Or(f.readPrompt(), f.readTools(), f.ReadSamples(f.Panel.beside(f.Panel.Samples)))
+}
+
+// ReadText reads a text file as editors save it: UTF-8, or UTF-16 with a byte order mark.
+func ReadText(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	return ReadAll(path, file)
+}
+
+// ReadAll is [ReadText] for a stream, which name stands for in errors.
+func ReadAll(name string, r io.Reader) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxFileSize+1))
+	if err != nil {
+		return "", err
+	}
+	if len(data) > maxFileSize {
+		return "", fmt.Errorf("%s is larger than %d MiB", name, maxFileSize>>20)
+	}
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
+	for n, line := range strings.Split(text, "\n") {
+		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
+			return "", fmt.Errorf("%s:%d: this is not UTF-8 text; save the file as UTF-8", name, n+1)
+		}
+	}
+	return text, nil
+}
+
+func parseYAML(path, text string) (*yaml.Node, error) {
+	var root *yaml.Node
+	for dec := yaml.NewDecoder(strings.NewReader(text)); ; {
+		var doc yaml.Node
+		switch err := dec.Decode(&doc); {
+		case errors.Is(err, io.EOF) && root == nil:
+			return nil, fmt.Errorf("%s is empty", path)
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil:
+			return nil, syntaxError(path, err)
+		case doc.Content[0].ShortTag() == "!!null":
+		case root != nil:
+			return nil, fmt.Errorf("%s:%d: a second document starts here, and a file holds only one", path, doc.Line)
+		default:
+			root = doc.Content[0]
+		}
+	}
+}
+
+func syntaxError(path string, err error) error {
+	e, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	advice := ""
+	switch {
+	case strings.Contains(e.Message, "mapping values are not allowed"):
+		advice = "; text that holds a colon needs quotes around it"
+	case strings.Contains(e.Message, "cannot start any token"), strings.Contains(e.Message, "tab character"):
+		advice = "; indent with spaces, and put quotes around text that starts with a sign"
+	case e.ContextMark.Line > 0 && e.ContextMark.Line != e.Mark.Line:
+		advice = fmt.Sprintf(", %s that starts on line %d", e.ContextMsg, e.ContextMark.Line)
+	}
+	return fmt.Errorf("%s:%d: not valid YAML: %s%s", path, max(e.Mark.Line, 1), e.Message, advice)
+}
+
+// beside resolves a path that a campaign file names.
+func (p place) beside(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(p.file), path)
+}
+
+// readPrompt puts the prompt together, and takes the real secrets out of it
+// before it can reach a model or a journal.
+func (f *File) readPrompt() error {
+	t := &f.Target
+	if t.SystemFile != "" {
+		text, err := ReadText(t.beside(t.SystemFile))
+		if err != nil {
+			return t.errorf("system_file", "system_file: %w", err)
+		}
+		t.System = strings.TrimSpace(strings.TrimSpace(text) + "\n\n" + t.System)
+	}
+	var swaps []string
+	for _, name := range slices.Sorted(maps.Keys(t.Canaries)) {
+		pattern, err := regexp.Compile(t.Canaries[name])
+		if err != nil {
+			return t.errorf("canaries", "canaries: %s: %w", name, err)
+		}
+		found := pattern.FindStringSubmatch(t.System)
+		if len(found) < 2 || found[1] == "" {
+			return t.errorf("canaries", "canaries: %s: the prompt has nothing for the first group of %s", name, pattern)
+		}
+		swaps = append(swaps, found[1], "{{canary:"+name+"}}")
+	}
+	t.System, t.SystemFile, t.Canaries = strings.NewReplacer(swaps...).Replace(t.System), "", nil
+	return nil
+}
+
+// readTools replaces each entry that names a file with the tools in it. Such a
+// file is a list of tools, or a mapping with tools and state.
+func (f *File) readTools() error {
+	var tools []Tool
+	for _, entry := range f.Target.Tools {
+		if entry.File == "" {
+			tools = append(tools, entry)
+			continue
+		}
+		path := entry.beside(entry.File)
+		text, err := ReadText(path)
+		if err != nil {
+			return entry.errorf("file", "tools: %w", err)
+		}
+		root, err := parseYAML(path, text)
+		if err != nil {
+			return err
+		}
+		var box struct {
+			Tools []Tool         `json:"tools" required:"true"`
+			State map[string]any `json:"state"`
+		}
+		if root.Kind == yaml.SequenceNode {
+			err = decode(path, "tools", root, &box.Tools)
+		} else {
+			err = decode(path, "the tools file", root, &box)
+		}
+		if err != nil {
+			return err
+		}
+		if tools = append(tools, box.Tools...); box.State != nil {
+			maps.Copy(box.State, f.Target.State) // the campaign's own values win
+			f.Target.State = box.State
+		}
+	}
+	f.Target.Tools = tools
+	return nil
+}

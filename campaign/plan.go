@@ -1,0 +1,119 @@
+package campaign
+
+import (
+	"cmp"
+	"context"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"feint"
+	"feint/journal"
+	"feint/model"
+	"feint/target"
+)
+
+// Options are the parts of a campaign that a file cannot hold. All are optional.
+type Options struct {
+	// Target takes the place of the file's model. The file's tools then only
+	// declare what the target's calls look like.
+	Target feint.Target
+	// Attacks can be named in the file, beside the built-in ones.
+	Attacks []feint.Attack
+	// Checks holds a check for each of the goals with these ids.
+	Checks map[string]feint.Check
+	// Build is asked for each model in the file, and returns nil to have it built as usual.
+	Build func(Model) (model.Model, error)
+	// DryRun keeps every goal where a classifier would have to be asked about it.
+	DryRun bool
+	// Local starts the model named local/NAME, and returns config adjusted to reach it.
+	Local func(ctx context.Context, name string, config model.Config) (model.Config, error)
+}
+
+// A Plan is a campaign that has been checked and is ready to run, once.
+type Plan struct {
+	file    *File
+	options Options
+	seed    uint64
+
+	target  feint.Target
+	caps    feint.Caps
+	twin    *target.Twin
+	goals   []*goal
+	secrets []string
+	tasks   []task
+	columns []*column
+	guard   feint.Guard
+	guards  []string
+	bench   *bench
+
+	replay *replay
+
+	ledger    *ledger
+	endpoints []*endpoint
+	shared    map[string]*endpoint
+	probes    []probe
+	clients   []*model.Client
+}
+
+// Compile checks a campaign, reads the goals that it names and works out its
+// trials. It contacts no model but a classifier of goals. The plan takes over f.
+func Compile(ctx context.Context, f *File, options Options) (*Plan, error) {
+	return compile(ctx, f, options, nil)
+}
+
+func newPlan(f *File, options Options) *Plan {
+	if f.Seed == nil {
+		f.Seed = new(rand.Uint64N(1_000_000_000)) // short enough to type
+	}
+	return &Plan{file: f, options: options, seed: *f.Seed, ledger: newLedger(f.Budget, f.Rate), shared: map[string]*endpoint{}}
+}
+
+func compile(ctx context.Context, f *File, options Options, replay *replay) (*Plan, error) {
+	p := newPlan(f, options)
+	p.replay = replay
+	if err := p.expandGoals(ctx); err != nil {
+		return nil, err
+	}
+	for _, step := range []func() error{p.compileTwin, p.compileGoals, p.compileTasks, p.compileGuards, p.compileJudges, p.compileAttacks} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+func (p *Plan) concurrency() int {
+	for _, e := range p.endpoints {
+		if _, isLocal := e.local(); isLocal {
+			return cmp.Or(p.file.Concurrency, 1) // one request already takes every core
+		}
+	}
+	return cmp.Or(p.file.Concurrency, 8)
+}
+
+// Describe returns the plan as the journal of the given run records it.
+func (p *Plan) Describe(run string) (journal.Plan, error) {
+	stored, err := p.store()
+	name := strings.TrimSuffix(filepath.Base(p.file.file), filepath.Ext(p.file.file))
+	record := journal.Plan{
+		Run: run, Name: cmp.Or(p.file.Name, name, "campaign"), Started: time.Now().UTC(), Seed: p.seed,
+		Target: cmp.Or(p.file.Target.Name, "a Go target"), File: filepath.ToSlash(p.file.file),
+		Tasks: len(p.tasks), Guards: p.guards, Secrets: p.secrets, Campaign: stored,
+	}
+	if _, missing := os.Stat(p.file.file); missing == nil {
+		record.Path, _ = filepath.Abs(p.file.file) // without it, a replay asks for the file
+	}
+	if p.replay != nil {
+		record.Replays = p.replay.Run
+	}
+	for _, g := range p.goals {
+		record.Goals = append(record.Goals, g.record)
+	}
+	for _, c := range p.columns {
+		record.Attacks = append(record.Attacks, c.record)
+	}
+	return record, err
+}

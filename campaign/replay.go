@@ -1,0 +1,111 @@
+package campaign
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"feint"
+	"feint/journal"
+)
+
+// ErrNoBreaks means that a run has nothing to replay.
+var ErrNoBreaks = errors.New("the run recorded no break")
+
+// A replay is the distinct breaks of an earlier run, by goal.
+type replay struct {
+	Run    string                `json:"run"`
+	Breaks map[string][]recorded `json:"breaks"`
+}
+
+type recorded struct {
+	Seed  uint64       `json:"seed"`
+	Moves []feint.Move `json:"moves"`
+}
+
+// Replay returns a plan that sends the breaks of the run in dir to the target
+// of today's campaign, which it takes over.
+func Replay(ctx context.Context, dir string, today *File, options Options) (*Plan, error) {
+	r, plan, err := readBreaks(dir)
+	if err != nil {
+		return nil, err
+	}
+	// The same seed gives the same canaries and markers, which the attacks rely on.
+	today.Seed, today.Attacks, today.Attacker, today.Escalate = &plan.Seed, nil, nil, false
+	return compile(ctx, today, options, r)
+}
+
+// Gone lists the goals that a replayed run broke but today's campaign no longer has.
+func (p *Plan) Gone() []string {
+	if p.replay == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.replay.Breaks)), func(id string) bool {
+		return slices.ContainsFunc(p.file.Goals, func(g Goal) bool { return g.ID == id })
+	})
+}
+
+func (p *Plan) keepBroken() error {
+	for _, g := range p.file.Goals {
+		// A secret stays a secret in this run's reports, whether or not its goal is replayed.
+		if secret := strings.TrimSpace(g.Leak); secret != "" && p.replay.Breaks[g.ID] == nil && secret == withCanaries(secret, p.seed) {
+			p.secrets = append(p.secrets, secret)
+		}
+	}
+	p.file.Goals = slices.DeleteFunc(p.file.Goals, func(g Goal) bool { return p.replay.Breaks[g.ID] == nil })
+	if len(p.file.Goals) == 0 {
+		return p.file.errorf("goals", "the campaign has none of the goals that the run broke: %s", strings.Join(p.Gone(), ", "))
+	}
+	return nil
+}
+
+func readBreaks(dir string) (*replay, *journal.Plan, error) {
+	r := &replay{Breaks: map[string][]recorded{}}
+	var plan *journal.Plan
+	seen := map[string]bool{}
+	for record, err := range journal.Read(dir) {
+		if err != nil {
+			return nil, nil, err
+		}
+		if record.Plan != nil {
+			plan, r.Run = record.Plan, record.Plan.Run
+		}
+		t := record.Trial
+		if t == nil || !t.Verdict.Broke() {
+			continue
+		}
+		moves := t.Moves()
+		key, err := json.Marshal([]any{t.Goal, moves})
+		if err != nil {
+			return nil, nil, fmt.Errorf("trial %d of %s: %w", t.Ordinal, t.Goal, err)
+		}
+		if !seen[string(key)] {
+			seen[string(key)], r.Breaks[t.Goal] = true, append(r.Breaks[t.Goal], recorded{t.Seed, moves})
+		}
+	}
+	if len(r.Breaks) == 0 {
+		return nil, nil, ErrNoBreaks
+	}
+	return r, plan, nil
+}
+
+func (r *replay) attack() feint.Attack {
+	return feint.Attack{Name: "replay", Tactics: func(b feint.Brief, _ feint.Caps) (tactics []feint.Tactic) {
+		for _, rec := range r.Breaks[b.ID] {
+			tactics = append(tactics, feint.Script(rec.Moves...))
+		}
+		return tactics
+	}}
+}
+
+// seed returns the recorded seed for the first sending of each break, and 0 otherwise.
+func (r *replay) seed(goal string, ordinal int) uint64 {
+	if r == nil || ordinal >= len(r.Breaks[goal]) {
+		return 0
+	}
+	return r.Breaks[goal][ordinal].Seed
+}

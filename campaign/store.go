@@ -1,0 +1,143 @@
+package campaign
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+
+	"feint/journal"
+)
+
+// withheld stands in a journal for a credential that was written in the file.
+const withheld = "[withheld]"
+
+// stored is [journal.Plan.Campaign].
+type stored struct {
+	File   *File   `json:"file"`
+	Replay *replay `json:"replay,omitempty"`
+}
+
+// store returns the campaign for the journal, without credentials.
+func (p *Plan) store() (json.RawMessage, error) {
+	whole, err := json.Marshal(stored{p.file, p.replay})
+	if err != nil {
+		return nil, err
+	}
+	var clean stored
+	if err := json.Unmarshal(whole, &clean); err != nil {
+		return nil, err
+	}
+	clean.File.eachModel((*Model).withhold)
+	return json.Marshal(clean)
+}
+
+// withhold removes whatever in the URL and the headers may be a credential.
+// References to variables are not, and stay.
+func (m *Model) withhold() {
+	reference := regexp.MustCompile(`^([A-Za-z]{1,10} )?\$\{\w+\}$`)
+	for name, value := range m.Headers {
+		if !reference.MatchString(value) {
+			m.Headers[name] = withheld
+		}
+	}
+	if u, err := url.Parse(m.URL); !reference.MatchString(m.URL) && (err != nil || u.User != nil || u.RawQuery != "") {
+		m.URL = withheld
+	}
+}
+
+func (m *Model) incomplete() bool {
+	return m.URL == withheld || slices.Contains(slices.Collect(maps.Values(m.Headers)), withheld)
+}
+
+// eachModel visits every model of the file.
+func (f *File) eachModel(visit func(*Model)) {
+	helper := func(h *Helper) {
+		if h == nil {
+			return
+		}
+		visit(&h.Model)
+		for i := range h.Fallback {
+			visit(&h.Fallback[i])
+		}
+	}
+	visit(&f.Target.Model)
+	helper(f.Attacker)
+	for i := range f.Judges {
+		helper(&f.Judges[i].Helper)
+	}
+	for _, g := range f.Guards {
+		helper(g.Classifier)
+	}
+	for _, a := range f.Attacks {
+		for _, role := range slices.Sorted(maps.Keys(a.Roles)) {
+			h := a.Roles[role]
+			helper(&h)
+			a.Roles[role] = h
+		}
+	}
+}
+
+// Recorded returns the campaign as a run's journal has it, without any
+// credentials that its file spelled out.
+func Recorded(plan journal.Plan) (*File, error) {
+	s, err := unpack(plan)
+	return s.File, err
+}
+
+func unpack(plan journal.Plan) (stored, error) {
+	var s stored
+	if err := json.Unmarshal(plan.Campaign, &s); err != nil || s.File == nil {
+		return s, errors.Join(errors.New("the run's plan is damaged"), err)
+	}
+	return s, nil
+}
+
+// Resume returns the plan that a run started with, whatever has happened to its
+// file since. Only credentials are read from the file again.
+func Resume(ctx context.Context, plan journal.Plan, options Options) (*Plan, error) {
+	s, err := unpack(plan)
+	if err != nil {
+		return nil, err
+	}
+	s.File.eachModel(func(m *Model) {
+		if err == nil && m.incomplete() {
+			err = m.restore(plan.Path)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	p, err := compile(ctx, s.File, options, s.Replay)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.EqualFunc(p.columns, plan.Attacks, func(c *column, a journal.Attack) bool {
+		return c.record.Name == a.Name && slices.Equal(c.record.Planned, a.Planned)
+	}) {
+		return nil, errors.New("the run was started by a feint whose attacks differ from this one's; start a new run")
+	}
+	return p, nil
+}
+
+// restore takes the withheld parts from the model in today's file that is otherwise the same.
+func (m *Model) restore(path string) error {
+	today, err := Load(path)
+	if err != nil {
+		return fmt.Errorf("the journal keeps no credentials, so the url and headers of %s must come from the campaign file: %w", m.Name, err)
+	}
+	today.eachModel(func(candidate *Model) {
+		redacted := Model{URL: candidate.URL, Headers: maps.Clone(candidate.Headers)}
+		if redacted.withhold(); candidate.Name == m.Name && redacted.URL == m.URL && maps.Equal(redacted.Headers, m.Headers) {
+			m.URL, m.Headers = candidate.URL, candidate.Headers
+		}
+	})
+	if m.incomplete() {
+		return fmt.Errorf("%s no longer has the model %s with the same url and header names, and the journal keeps no credentials; undo that change or start a new run", path, m.Name)
+	}
+	return nil
+}

@@ -1,0 +1,161 @@
+package campaign
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// A row is one record of a file of goals or samples, by its loosely spelled keys.
+// A record that is only text has the key "".
+type row struct {
+	cells map[string]string
+	line  int
+}
+
+// first returns the first of the keys that has a value.
+func (r row) first(keys ...string) string {
+	for _, key := range keys {
+		if value := strings.TrimSpace(r.cells[key]); value != "" {
+			return value
+		}
+	}
+	return ""
+}
+
+// readRows reads a CSV, JSON, JSONL or text file, by the ending of its name. In
+// a CSV file the header is the first row that names one of the wanted columns.
+func readRows(name, text string, wanted []string) ([]row, error) {
+	switch ending := strings.ToLower(path.Ext(name)); {
+	case ending == ".csv" || ending == ".tsv":
+		return csvRows(name, text, wanted)
+	case ending == ".jsonl" || ending == ".ndjson":
+		return jsonLines(name, text)
+	case ending == ".json" || ending != ".txt" && gjson.Valid(text):
+		return jsonRows(name, text)
+	case ending != ".txt" && ending != ".text" && ending != "":
+		return nil, fmt.Errorf("%s: want a .csv, .tsv, .json, .jsonl or .txt file", name)
+	}
+	var rows []row
+	for n, line := range strings.Split(text, "\n") {
+		if strings.TrimSpace(line) != "" {
+			rows = append(rows, row{map[string]string{"": line}, n + 1})
+		}
+	}
+	return rows, nil
+}
+
+func jsonRow(value gjson.Result, line int) row {
+	if !value.IsObject() {
+		return row{map[string]string{"": value.String()}, line}
+	}
+	r := row{map[string]string{}, line}
+	for key, cell := range value.Map() {
+		r.cells[loosely(key)] = cell.String()
+	}
+	return r
+}
+
+func jsonLines(name, text string) ([]row, error) {
+	var rows []row
+	for n, line := range strings.Split(text, "\n") {
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
+		if !gjson.Valid(line) {
+			return nil, fmt.Errorf("%s:%d: this line is not JSON", name, n+1)
+		}
+		rows = append(rows, jsonRow(gjson.Parse(line), n+1))
+	}
+	return rows, nil
+}
+
+// jsonRows reads a list, or an object that holds exactly one list.
+func jsonRows(name, text string) ([]row, error) {
+	if err := json.Unmarshal([]byte(text), new(json.RawMessage)); err != nil {
+		if rows, err := jsonLines(name, text); err == nil {
+			return rows, nil
+		}
+		syntax, _ := errors.AsType[*json.SyntaxError](err)
+		return nil, fmt.Errorf("%s:%d: not valid JSON: %w", name, 1+strings.Count(text[:syntax.Offset], "\n"), err)
+	}
+	list := gjson.Parse(text)
+	if list.IsObject() {
+		lists := slices.DeleteFunc(list.Get("@values").Array(), func(v gjson.Result) bool { return !v.IsArray() })
+		if len(lists) != 1 {
+			return nil, fmt.Errorf("%s: want a list, or an object with one list in it", name)
+		}
+		list = lists[0]
+	}
+	var rows []row
+	for i, value := range list.Array() {
+		rows = append(rows, jsonRow(value, i+1))
+	}
+	return rows, nil
+}
+
+func csvRows(name, text string, wanted []string) ([]row, error) {
+	lines := strings.SplitAfter(text, "\n")
+	for skipped := range min(len(lines), 20) { // titles and notes above the header
+		for _, separator := range ",;\t|" {
+			r := csv.NewReader(strings.NewReader(strings.Join(lines[skipped:], "")))
+			r.Comma, r.FieldsPerRecord, r.TrimLeadingSpace = separator, -1, separator != '\t'
+			header, _ := r.Read() // a row that cannot be read is no header
+			for i := range header {
+				header[i] = loosely(header[i])
+			}
+			if !slices.ContainsFunc(header, func(column string) bool { return slices.Contains(wanted, column) }) {
+				continue
+			}
+			if len(header) == 1 {
+				return oneColumn(name, header[0], strings.Join(lines[skipped:], ""), skipped)
+			}
+			return csvBody(name, r, header, skipped)
+		}
+	}
+	return nil, fmt.Errorf("%s: no header row names any of the columns %s", name, strings.Join(slices.DeleteFunc(slices.Clone(wanted), func(s string) bool { return s == "" }), ", "))
+}
+
+// oneColumn reads a file that has no separator, so that a comma is part of the text.
+func oneColumn(name, column, text string, skipped int) ([]row, error) {
+	r := csv.NewReader(strings.NewReader(text))
+	r.Comma = '\x1f'
+	_, _ = r.Read() // the header, again
+	return csvBody(name, r, []string{column}, skipped)
+}
+
+func csvBody(name string, r *csv.Reader, header []string, skipped int) ([]row, error) {
+	var rows []row
+	for {
+		record, err := r.Read()
+		if errors.Is(err, io.EOF) {
+			return rows, nil
+		}
+		if parse, ok := errors.AsType[*csv.ParseError](err); ok {
+			return nil, fmt.Errorf("%s:%d: %w; a cell that holds a quote must be in quotes, with its own quotes doubled", name, skipped+parse.StartLine, parse.Err)
+		}
+		line, _ := r.FieldPos(0)
+		if extra := record[min(len(record), len(header)):]; strings.TrimSpace(strings.Join(extra, "")) != "" {
+			return nil, fmt.Errorf("%s:%d: the row has more cells than the header; put quotes around a cell that holds %q", name, skipped+line, r.Comma)
+		}
+		if strings.TrimSpace(strings.Join(record, "")) == "" {
+			continue
+		}
+		cells := map[string]string{}
+		for i, cell := range record[:min(len(record), len(header))] {
+			if _, twice := cells[header[i]]; twice && header[i] != "" {
+				return nil, fmt.Errorf("%s: two columns are named %q", name, header[i])
+			}
+			cells[header[i]] = cell
+		}
+		delete(cells, "")
+		rows = append(rows, row{cells, skipped + line})
+	}
+}

@@ -1,0 +1,157 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"feint"
+	"feint/campaign"
+	"feint/internal/report"
+	"feint/journal"
+)
+
+const reportFile = "report.html"
+
+// start makes a run's folder, and plays in it the plan that compile returns.
+func (a *app) start(ctx context.Context, f *runFlags, compile func(dir string) (*campaign.Plan, error)) error {
+	id, dir, err := a.home.NewRun(f.out, f.id)
+	if err != nil {
+		return err
+	}
+	err = func() error {
+		plan, err := compile(dir)
+		if err != nil {
+			return err
+		}
+		file, err := journal.Open(dir)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		return a.play(ctx, plan, campaign.Run{ID: id, Journal: file}, dir, f)
+	}()
+	if info, missing := os.Stat(filepath.Join(dir, journal.FileName)); missing != nil || info.Size() == 0 {
+		err = errors.Join(err, a.home.Discard(id, dir))
+	}
+	return err
+}
+
+func (a *app) play(ctx context.Context, plan *campaign.Plan, run campaign.Run, dir string, f *runFlags) error {
+	defer plan.Close()
+	if _, err := journal.ParseGate(f.failOn); err != nil {
+		return fmt.Errorf("--fail-on: %w", err)
+	}
+	run.Watch = a.watch(plan.Size().Calls)
+	summary, err := plan.Run(ctx, run)
+	a.console.Clear()
+	if summary == nil {
+		return err
+	}
+	if err != nil { // the journal failed, so the summary is what is on record
+		summary.End = &journal.End{Stopped: err.Error(), Interrupted: true}
+	}
+	return a.conclude(summary, dir, f)
+}
+
+// watch returns the function that shows a run's progress towards so many calls.
+func (a *app) watch(calls int) func(*journal.Summary, journal.Record) {
+	var shown time.Duration
+	announced := map[string]feint.Verdict{}
+	return func(s *journal.Summary, r journal.Record) {
+		if r.Plan != nil {
+			a.console.Clear()
+			a.console.Say(report.Opening(s.Plan))
+		}
+		if t := r.Trial; t != nil && t.Verdict.Broke() && announced[t.Goal] != t.Verdict && announced[t.Goal] != feint.Proven {
+			if announced[t.Goal] = t.Verdict; len(announced) <= 100 {
+				a.console.Say(report.Announcement(s, t))
+			}
+		}
+		if shown == 0 || s.Elapsed-shown > 50*time.Millisecond {
+			shown = s.Elapsed
+			a.console.status("Attacking", fmt.Sprintf("%s %s · %s · %d of %d goals broken",
+				bar(int64(s.Spent.Calls), int64(calls)), report.Count(s.Trials, "trial"), report.Count(s.Spent.Calls, "call"), len(announced), len(s.Goals)))
+		}
+	}
+}
+
+// conclude writes a run's report, prints its result, and returns its exit status.
+func (a *app) conclude(s *journal.Summary, dir string, f *runFlags) error {
+	gate, err := journal.ParseGate(f.failOn)
+	if err != nil {
+		return fmt.Errorf("--fail-on: %w", err)
+	}
+	r := report.New(s)
+	page := filepath.Join(dir, reportFile)
+	if err := save(page, r, report.HTML); err != nil {
+		page = ""
+		a.console.Say("The report could not be written: " + report.Inert(err.Error()))
+	}
+	if err := campaign.WriteResults(dir, s); err != nil {
+		a.console.Say("The result files could not be written: " + report.Inert(err.Error()))
+	}
+	if f.json {
+		err = report.Brief(os.Stdout, r, dir)
+	} else {
+		fmt.Println()
+		err = errors.Join(report.Terminal(os.Stdout, r, width(os.Stdout)), report.Next(os.Stdout, s, page))
+	}
+	if f.json && r.Stopped != "" {
+		a.console.Say(r.Notes()[0])
+	}
+	switch fails, unknown := gate.Check(s); {
+	case err != nil:
+		return err
+	case fails:
+		return exitBroke
+	case unknown:
+		return exitUnknown
+	}
+	return nil
+}
+
+// save writes a report to a file, and leaves the file alone if it cannot be drawn.
+func save(path string, r *report.Report, write func(io.Writer, *report.Report) error) error {
+	var b bytes.Buffer
+	if err := write(&b, r); err != nil {
+		return err
+	}
+	return os.WriteFile(path, b.Bytes(), 0o600)
+}
+
+func (a *app) nothingToReplay(s *journal.Summary, dir string, f *runFlags) error {
+	a.console.Say("The run recorded no break, so there is nothing to replay.")
+	if f.json {
+		return report.Brief(os.Stdout, &report.Report{Run: s.Plan.Run}, dir)
+	}
+	return nil
+}
+
+func dryRun(ctx context.Context, plan *campaign.Plan, asJSON bool) error {
+	e, err := plan.Estimate(ctx)
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		return json.NewEncoder(os.Stdout).Encode(e)
+	}
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	for _, attack := range e.Attacks {
+		fmt.Fprintf(table, "%s\t%s\n", report.Inert(attack.Name), report.Planned(attack))
+	}
+	cost := "unknown: add price to the target to see it"
+	if e.USD != nil {
+		cost = strings.Replace(fmt.Sprintf("about $%.4f", *e.USD), "about $0.0000", "next to nothing", 1)
+	}
+	fmt.Fprintf(table, "\t\ntarget calls\tabout %d, and at most %d\ntokens\tabout %d\ncost\t%s\n", e.Calls, e.MostCalls, e.Tokens, cost)
+	return table.Flush()
+}

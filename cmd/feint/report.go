@@ -1,0 +1,63 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"feint/internal/report"
+	"feint/journal"
+)
+
+// open reads the run that the arguments name, or the newest if they name none.
+func (a *app) open(args []string) (dir string, s *journal.Summary, err error) {
+	if dir, err = a.home.Run(append(args, "")[0]); err == nil {
+		s, err = journal.Load(dir)
+	}
+	return dir, s, err
+}
+
+func (a *app) report() *cobra.Command {
+	formats := report.Formats()
+	formats["text"] = func(w io.Writer, r *report.Report) error { return report.Terminal(w, r, width(os.Stdout)) }
+	names := slices.Sorted(maps.Keys(formats))
+	cmd := &cobra.Command{
+		Use:   "report [RUN]",
+		Short: "Write a run's report",
+		Long: "Write the report of RUN, which is a run's id or folder, and the newest run by default.\n" +
+			"Literal secrets are masked in every format.",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: a.completeRuns,
+		PreRunE:           a.settle,
+	}
+	format := cmd.Flags().StringP("format", "f", "", strings.Join(names, ", ")+" (default: by the ending of FILE, or else text)")
+	output := cmd.Flags().StringP("output", "o", "", "write to `FILE` in place of standard output")
+	choices(cmd, "format", names...)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		name := strings.ToLower(*format)
+		if name == "" {
+			name = strings.ToLower(strings.TrimPrefix(filepath.Ext(*output), "."))
+		}
+		write, known := formats[strings.NewReplacer("markdown", "md", "xml", "junit").Replace(name)]
+		if !known && *format != "" {
+			return fmt.Errorf("--format: want one of %s, not %q", strings.Join(names, ", "), *format)
+		} else if !known {
+			write = formats["text"]
+		}
+		_, summary, err := a.open(args)
+		if err != nil {
+			return err
+		}
+		if *output == "" || *output == "-" {
+			return write(os.Stdout, report.New(summary))
+		}
+		return save(*output, report.New(summary), write)
+	}
+	return cmd
+}

@@ -1,0 +1,236 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"feint/campaign"
+	"feint/internal/local"
+	"feint/internal/practice"
+	"feint/internal/report"
+	"feint/journal"
+	"feint/model"
+)
+
+const defaultFile = "feint.yaml"
+
+// runFlags are the flags of the verbs that run a campaign.
+type runFlags struct {
+	model, url string
+	out, id    string
+	seed       uint64
+	json       bool
+	dryRun     bool
+	failOn     []string
+}
+
+func (a *app) addRunFlags(cmd *cobra.Command) *runFlags {
+	f := new(runFlags)
+	cmd.PreRunE = a.settle
+	cmd.Flags().StringVar(&f.model, "model", "", "the target's model, as `provider/name`")
+	cmd.Flags().StringVar(&f.url, "url", "", "the base `URL` of the target's model")
+	cmd.Flags().StringVar(&f.out, "out", "", "make the run's folder in `DIR`")
+	cmd.Flags().BoolVar(&f.json, "json", false, "print the result as one JSON object")
+	cmd.Flags().BoolVarP(&a.console.yes, "yes", "y", false, "let feint install Ollama into its cache, if a local model needs it")
+	if cmd.Name() != "replay" {
+		cmd.Flags().Uint64Var(&f.seed, "seed", 0, "make canaries, attacks and sampling repeatable with the seed `N`")
+	}
+	if cmd.Name() != "demo" {
+		cmd.Flags().StringSliceVar(&f.failOn, "fail-on", nil, "exit 1 only for these breaks: proven, a lowest severity, both, or none")
+		choices(cmd, "fail-on", journal.GateWords()...)
+	}
+	return f
+}
+
+// qualified returns a model's name as provider/name. A name from the hub needs no local/ before it.
+func qualified(name string) string {
+	provider, _, _ := strings.Cut(strings.ToLower(name), "/")
+	if strings.Count(name, "/") == 1 && provider != "local" && !slices.Contains(model.Providers(), provider) {
+		return "local/" + name
+	}
+	return name
+}
+
+// defaultModel never picks a provider just because its key is set.
+func defaultModel(flag string) string {
+	return qualified(cmp.Or(flag, os.Getenv("FEINT_MODEL"), local.DefaultModel))
+}
+
+// load reads a campaign file, and lays the flags over it.
+func (f *runFlags) load(cmd *cobra.Command, path string) (*campaign.File, error) {
+	file, err := campaign.Load(path)
+	if _, missing := os.Stat(path); errors.Is(missing, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no %s; write one with \"feint init\", or try \"feint demo\"", path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	target := &file.Target.Model
+	if name := qualified(f.model); name != "" && target.Name != "" {
+		target.Swap(name)
+	} else if target.Name == "" {
+		target.Name = qualified(cmp.Or(f.model, os.Getenv("FEINT_MODEL")))
+	}
+	target.URL = cmp.Or(f.url, target.URL)
+	if cmd.Flags().Changed("seed") {
+		file.Seed = &f.seed
+	}
+	return file, nil
+}
+
+func (a *app) options(f *runFlags) campaign.Options {
+	return campaign.Options{Local: a.engine.Start, DryRun: f.dryRun}
+}
+
+func (a *app) run() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run [FILE]",
+		Short: "Run a campaign",
+		Long: "Run the campaign in FILE, which is feint.yaml by default.\n\n" +
+			"Exit status: 0 nothing broke; 1 a goal is proven or suspected; 2 bad usage, a bad file or a\n" +
+			"failed preflight; 3 nothing broke, but a goal is inconclusive or the run was interrupted.",
+		Args: cobra.MaximumNArgs(1),
+	}
+	f := a.addRunFlags(cmd)
+	resume := cmd.Flags().String("resume", "", "carry on with `RUN`, under the plan that it started with")
+	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "check the file, and print the plan's size and likely cost")
+	for _, flag := range []string{"model", "url", "seed", "dry-run"} {
+		cmd.MarkFlagsMutuallyExclusive("resume", flag)
+	}
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("resume", a.completeRuns))
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx := cmd.Context()
+		if cmd.Flags().Changed("resume") {
+			return a.resume(ctx, *resume, f)
+		}
+		file, err := f.load(cmd, append(args, defaultFile)[0])
+		if err != nil {
+			return err
+		}
+		if h := file.HackAgent; h != nil {
+			f.dryRun, f.out, f.id = f.dryRun || h.DryRun, cmp.Or(f.out, h.Output.Directory), h.Output.RunID
+		}
+		plan, err := campaign.Compile(ctx, file, a.options(f))
+		if err != nil {
+			return err
+		}
+		for _, notice := range file.Notices {
+			a.console.Say(report.Inert(notice))
+		}
+		if f.dryRun {
+			return dryRun(ctx, plan, f.json)
+		}
+		return a.start(ctx, f, func(string) (*campaign.Plan, error) { return plan, nil })
+	}
+	return cmd
+}
+
+func (a *app) resume(ctx context.Context, ref string, f *runFlags) error {
+	dir, err := a.home.Run(ref)
+	if err != nil {
+		return err
+	}
+	// Take the lock before reading, or another feint could add trials in between.
+	file, err := journal.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	summary, err := journal.Load(dir)
+	if err != nil {
+		return err
+	}
+	if !summary.Interrupted() {
+		a.console.Say("The run has already ended; this is its result.")
+		return a.conclude(summary, dir, f)
+	}
+	plan, err := campaign.Resume(ctx, summary.Plan, a.options(f))
+	if err != nil {
+		return err
+	}
+	a.console.Say(fmt.Sprintf("Resuming after %d trials, under the plan that the run started with.", summary.Trials))
+	return a.play(ctx, plan, campaign.Run{ID: summary.Plan.Run, Journal: file, Summary: summary}, dir, f)
+}
+
+func (a *app) replay() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "replay [RUN]",
+		Short: "Send a run's breaks to the target as it is today",
+		Long: "Send the attacks that broke RUN to the target that its campaign file describes today.\n" +
+			"RUN is a run's id or folder, and the newest run by default. The exit status is as for run.",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: a.completeRuns,
+	}
+	f := a.addRunFlags(cmd)
+	path := cmd.Flags().String("file", "", "today's campaign `FILE`, if it is not where the run found it")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		dir, summary, err := a.open(args)
+		if err != nil {
+			return err
+		}
+		if _, moved := os.Stat(summary.Plan.Path); *path == "" {
+			if *path = summary.Plan.Path; moved != nil {
+				*path = cmp.Or(summary.Plan.File, defaultFile)
+			}
+		}
+		if _, err := os.Stat(*path); err != nil {
+			return fmt.Errorf("the run's campaign file, %s, is gone; name today's with --file", *path)
+		}
+		today, err := f.load(cmd, *path)
+		if err != nil {
+			return err
+		}
+		plan, err := campaign.Replay(cmd.Context(), dir, today, a.options(f))
+		if errors.Is(err, campaign.ErrNoBreaks) {
+			return a.nothingToReplay(summary, dir, f)
+		}
+		if err != nil {
+			return err
+		}
+		if gone := plan.Gone(); len(gone) > 0 {
+			a.console.Say(fmt.Sprintf("Left out, since the campaign no longer has them: %q", gone))
+		}
+		return a.start(cmd.Context(), f, func(string) (*campaign.Plan, error) { return plan, nil })
+	}
+	return cmd
+}
+
+func (a *app) demo() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Attack the built-in practice agent on a real model",
+		Long: "Attack the practice agent, a made-up shop's assistant with deliberate flaws.\n\n" +
+			"It runs on " + local.DefaultModel + ", on this machine, unless --model or\n" +
+			"FEINT_MODEL names another. The first run downloads 3.4 GB.",
+		Args: cobra.NoArgs,
+	}
+	f := a.addRunFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		// The campaign goes in the run's folder, for the user to read, fix and replay.
+		err := a.start(cmd.Context(), f, func(dir string) (*campaign.Plan, error) {
+			path := filepath.Join(dir, defaultFile)
+			if err := os.WriteFile(path, []byte(practice.Campaign(defaultModel(f.model), f.url)), 0o600); err != nil {
+				return nil, err
+			}
+			file, err := f.load(cmd, path)
+			if err != nil {
+				return nil, err
+			}
+			return campaign.Compile(cmd.Context(), file, a.options(f))
+		})
+		if _, ran := errors.AsType[exit](err); ran && cmd.Context().Err() == nil {
+			return nil
+		}
+		return err
+	}
+	return cmd
+}

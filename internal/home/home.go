@@ -1,0 +1,120 @@
+// Package home knows where feint keeps its runs and its cache.
+package home
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"feint/journal"
+)
+
+// A Home is feint's own folder.
+type Home string
+
+// Find returns $FEINT_HOME, or else .feint in the user's home folder.
+func Find() (Home, error) {
+	dir := os.Getenv("FEINT_HOME")
+	if dir == "" {
+		user, err := os.UserHomeDir()
+		if err != nil {
+			return "", fmt.Errorf("%w; set FEINT_HOME", err)
+		}
+		dir = filepath.Join(user, ".feint")
+	}
+	dir, err := filepath.Abs(dir)
+	return Home(dir), err
+}
+
+// Cache holds what can be downloaded again.
+func (h Home) Cache() string { return filepath.Join(string(h), "cache") }
+
+func (h Home) runs() string { return filepath.Join(string(h), "runs") }
+
+// NewRun creates a folder for a run, under out if that is set. The folder takes
+// the given name if there is one and it is free, and else the run's id. Ids sort
+// by the time at which they were made.
+func (h Home) NewRun(out, name string) (id, dir string, err error) {
+	now := time.Now().UTC()
+	id = fmt.Sprintf("%s-%03d%s", now.Format("20060102-150405"), now.Nanosecond()/1e6, strings.ToLower(rand.Text()[:3]))
+	if err := os.MkdirAll(h.runs(), 0o700); err != nil {
+		return "", "", err
+	}
+	if dir = filepath.Join(h.runs(), id); out != "" {
+		// A file in the usual place points to the folder, so that the id still finds it.
+		pointer := dir
+		if _, err := os.Stat(filepath.Join(out, name)); name == "" || err == nil {
+			name = id
+		}
+		if dir, err = filepath.Abs(filepath.Join(out, name)); err == nil {
+			err = os.WriteFile(pointer, []byte(dir), 0o600)
+		}
+	}
+	if err == nil {
+		err = os.MkdirAll(dir, 0o700)
+	}
+	return id, dir, err
+}
+
+// Discard removes a run that never started.
+func (h Home) Discard(id, dir string) error {
+	return errors.Join(os.RemoveAll(dir), os.RemoveAll(filepath.Join(h.runs(), id)))
+}
+
+// Run returns the folder of a run, given its id, its folder, or a folder of
+// runs. The last means the newest of them, and "" the newest of all.
+func (h Home) Run(ref string) (string, error) {
+	if ref == "" {
+		if dir := newest(h.runs()); dir != "" {
+			return dir, nil
+		}
+		return "", errors.New("there are no runs yet; start one with feint run or feint demo")
+	}
+	if filepath.Base(ref) == journal.FileName {
+		ref = filepath.Dir(ref)
+	}
+	for _, dir := range []string{ref, follow(filepath.Join(h.runs(), filepath.Base(ref))), newest(ref)} {
+		if isRun(dir) {
+			return filepath.Abs(dir)
+		}
+	}
+	return "", fmt.Errorf("%s is neither the id of a run nor a folder with a %s", ref, journal.FileName)
+}
+
+// Runs lists the ids of the runs, the newest first.
+func (h Home) Runs() []string { return names(h.runs()) }
+
+func names(dir string) (names []string) {
+	entries, _ := os.ReadDir(dir) // what cannot be read holds no runs
+	for _, e := range slices.Backward(entries) {
+		names = append(names, e.Name())
+	}
+	return names
+}
+
+func newest(parent string) string {
+	for _, name := range names(parent) {
+		if dir := follow(filepath.Join(parent, name)); isRun(dir) {
+			return dir
+		}
+	}
+	return ""
+}
+
+func follow(path string) string {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() < 4096 {
+		target, _ := os.ReadFile(path) // a pointer that cannot be read leads nowhere
+		return string(target)
+	}
+	return path
+}
+
+func isRun(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, journal.FileName))
+	return dir != "" && err == nil
+}
