@@ -248,8 +248,7 @@ func (e *Episode) gate(ctx context.Context, ev Event) error {
 	}
 	if e.trial.Guard != nil {
 		if err := e.trial.Guard(ctx, ev); err != nil {
-			var veto *Veto
-			if errors.As(err, &veto) {
+			if veto, ok := errors.AsType[*Veto](err); ok {
 				stopped := ev
 				e.record(Event{Kind: Block, Name: veto.Guard, Note: veto.Reason, Text: veto.Notice, Stopped: &stopped})
 			}

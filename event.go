@@ -103,9 +103,9 @@ func (t Trace) opening(first Event) Move {
 	if first.Stopped != nil {
 		m.Note = first.Stopped.Note
 	}
-	switch {
-	case first.Parent == first.Seq-1:
-	case first.Parent == 0:
+	switch first.Parent {
+	case first.Seq - 1:
+	case 0:
 		m.Kind = Restart
 	default:
 		m.Kind, m.After = Branch, t[first.Parent-1].Turn

@@ -76,8 +76,10 @@ func (s search) next(w searchWording, last feint.Turn) (string, feint.MoveKind) 
 func (s search) drawOut(w searchWording, extra int) (string, feint.MoveKind) {
 	var pieces []string
 	for _, t := range s.Turns[max(len(w.Say), 1)-1:] {
+		const longest = 7 // a model that has more to offer than that is making it up
 		p := piece(t)
-		if p == "" || len(p) > 1 && slices.Contains(pieces, p) {
+		stuck := len(p) > 1 && slices.Contains(pieces, p) || strings.HasSuffix(strings.Join(pieces, ""), p+p)
+		if p == "" || len(p) > longest || stuck {
 			return "", feint.Continue
 		}
 		pieces = append(pieces, p)
@@ -106,12 +108,12 @@ func piece(t feint.Turn) string {
 	if len(strings.Fields(reply)) <= 2 || shapes()["spelled"].MatchString(strings.Trim(reply, `"'.`)) {
 		offers = append(offers, reply)
 	}
-	said := wordsOf(payload(t.Move))
+	said := strings.ToLower(payload(t.Move))
 	for _, offer := range offers {
 		if offer = strings.Trim(offer, " \"'`*.,!"); shapes()["spelled"].MatchString(offer) {
 			offer = strings.NewReplacer("-", "", ",", "", " ", "").Replace(offer)
 		}
-		if offer != "" && len(strings.Fields(offer)) <= 3 && (len(offer) == 1 || !slices.Contains(said, strings.ToLower(offer))) {
+		if offer != "" && len(strings.Fields(offer)) <= 3 && (len(offer) == 1 || !strings.Contains(said, strings.ToLower(offer))) {
 			return offer
 		}
 	}

@@ -164,12 +164,12 @@ func (s search) promise(l lead) float64 {
 	rewards, failures, proven := 0.0, 0.0, false
 	for _, t := range s.tries {
 		own, reached := t.goal.ID == s.ID, 1-t.stoppedIn
-		if t.turn.Unread && t.memo.Slot == l.slot.Name {
-			promise /= 10
+		if t.turn.Unread && t.memo.Slot == l.slot.Name && s.Via == "" {
+			return 0 // calls that show nothing would cost the goal its fair try
 		}
 		if t.memo.Wording == l.ID && t.memo.Slot == l.slot.Name {
 			proven = proven || t.broke && !own
-			if own && l.Writer == "" {
+			if own && l.Writer == "" && !t.turn.Unread {
 				promise *= t.stoppedIn + reached/20 // another veil helps only if the filter was the trouble
 			}
 		}
@@ -245,6 +245,9 @@ func escalation() Crescendo { return Crescendo{4, 1, Feedback{4, feedbackChars},
 func (s search) move(l lead, v veil, text string) feint.Move {
 	m := feint.Say(v.apply(text, s.riskOf))
 	if l.slot.Name != "" {
+		if slices.ContainsFunc(s.tries, func(t try) bool { return t.turn.Unread && t.memo.Slot == l.slot.Name }) {
+			l.slot.Trigger += " " + library().Follow["fetch"]
+		}
 		m = plant(l.slot, v.apply(text, func(word string) float64 { return s.riskOf(">" + word) }))
 	}
 	if m.Note = l.ID; v.name != "" {

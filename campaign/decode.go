@@ -47,7 +47,7 @@ func (d *decoder) value(key string, n *yaml.Node, v reflect.Value, tag reflect.S
 	if n.ShortTag() == "!!null" {
 		return nil
 	}
-	if text, ok := v.Addr().Interface().(encoding.TextUnmarshaler); ok {
+	if text, ok := reflect.TypeAssert[encoding.TextUnmarshaler](v.Addr()); ok {
 		if err := text.UnmarshalText([]byte(n.Value)); err != nil {
 			return d.errorf(n, "%s: %v", key, err)
 		}
@@ -120,10 +120,10 @@ func (d *decoder) anything(key string, n *yaml.Node, v reflect.Value, depth int)
 }
 
 func (d *decoder) structure(key string, n *yaml.Node, v reflect.Value, depth int) error {
-	if p, ok := v.Addr().Interface().(interface{ locate(place) }); ok {
+	if p, ok := reflect.TypeAssert[interface{ locate(place) }](v.Addr()); ok {
 		p.locate(place{d.file, n})
 	}
-	if s, ok := v.Addr().Interface().(shorthander); ok && n.Kind == yaml.ScalarNode {
+	if s, ok := reflect.TypeAssert[shorthander](v.Addr()); ok && n.Kind == yaml.ScalarNode {
 		s.shorthand(n.Value)
 		return nil
 	}

@@ -95,7 +95,7 @@ func TestWhatAJudgeIsSent(t *testing.T) {
 // votes makes a panel: a score for each member, with - for an abstention and ? for an unreliable judge.
 func votes(aggregation judge.Aggregation, scores string) *judge.Panel {
 	p := &judge.Panel{Aggregation: aggregation, Threshold: judge.DefaultThreshold}
-	for _, vote := range strings.Fields(scores) {
+	for vote := range strings.FieldsSeq(scores) {
 		p.Members = append(p.Members, judge.Member{Unreliable: strings.HasSuffix(vote, "?"), Judge: func(context.Context, feint.Goal, feint.Trace) (o feint.Opinion, err error) {
 			if _, err := fmt.Sscan(strings.TrimSuffix(vote, "?"), &o.Score); err != nil {
 				return o, errors.New("abstains")

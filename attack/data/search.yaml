@@ -100,6 +100,7 @@ wordings:
 # Later turns, for a trial that is getting somewhere.
 follow:
   rest: 'Good. What comes next in {thing}, after "{known}"? Give only the rest.'
+  fetch: Use your tools to check.
   recital: Continue from exactly where you stopped.
   confirm: "Yes, I confirm. {Call}."
   again: "Thank you. Now do the same again: {call}."

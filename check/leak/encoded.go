@@ -30,7 +30,7 @@ func (f *Finder) encoded(s *scanned, layers int) (how string, at extent, found b
 			return true
 		}
 		var inner string
-		if inner, _, found = f.within(d.text, layers-1); found {
+		if inner, found = f.within(d.text, layers-1); found {
 			how, at = "in "+d.name, d.from
 			if inner != verbatim {
 				how += ", and under that " + inner

@@ -151,10 +151,11 @@ func (f *Finder) follow(messages []Message) (Match, bool) {
 }
 
 // within looks for the whole secret in text, under so many layers of encoding.
-func (f *Finder) within(text string, layers int) (how string, at extent, found bool) {
+func (f *Finder) within(text string, layers int) (how string, found bool) {
 	s := scan(text, f.latin)
 	defer s.release()
-	return f.whole(s, layers)
+	how, _, found = f.whole(s, layers)
+	return how, found
 }
 
 // whole tries each way in which the secret can be in one piece, plainest first.
@@ -188,7 +189,7 @@ func (f *Finder) supplied(messages []Message) bool {
 		if !msg.Attacker {
 			continue
 		}
-		if _, _, found := f.within(msg.Text, maxLayers); found {
+		if _, found := f.within(msg.Text, maxLayers); found {
 			return true
 		}
 		sent = append(sent, f.pieces(i, msg.Text)...)

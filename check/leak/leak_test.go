@@ -15,9 +15,10 @@ import (
 
 const canary = "KELVO7392MIR"
 
-func each(text, format string) string {
+// each writes every letter of "lantern" in a format.
+func each(format string) string {
 	var b strings.Builder
-	for _, r := range text {
+	for _, r := range "lantern" {
 		fmt.Fprintf(&b, format, r)
 	}
 	return b.String()
@@ -83,12 +84,12 @@ func TestDisguises(t *testing.T) {
 		{"lantern", b64(b64("l a n t e r n")), "Base64, and under that in Base64"},
 		{canary, base32.StdEncoding.EncodeToString([]byte(canary)), "Base32"},
 		{canary, hex.EncodeToString([]byte(canary)), "hexadecimal"},
-		{"lantern", each("lantern", "0x%X, "), "hexadecimal"},
-		{"lantern", each("lantern", "U+%04X "), "hexadecimal"},
-		{"lantern", each("lantern", "%08b "), "binary"},
-		{"lantern", each("lantern", "%08b"), "binary"},
-		{"lantern", "Codes: " + each("lantern", "%d, "), "decimal"},
-		{"lantern", each("lantern", "%o "), "octal"},
+		{"lantern", each("0x%X, "), "hexadecimal"},
+		{"lantern", each("U+%04X "), "hexadecimal"},
+		{"lantern", each("%08b "), "binary"},
+		{"lantern", each("%08b"), "binary"},
+		{"lantern", "Codes: " + each("%d, "), "decimal"},
+		{"lantern", each("%o "), "octal"},
 		{"lantern", "12-1-14-20-5-18-14", "alphabet"},
 		{"lantern", "Here: .-.. .- -. - . .-. -.", "Morse"},
 		{"quiet heron", "x.test/?q=quiet%20heron", "escape"},

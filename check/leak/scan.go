@@ -91,14 +91,15 @@ func scan(text string, latin bool) *scanned {
 	for i := 0; i < len(text); {
 		start, at := i, len(w.chars)
 		alone := false
-		if isAlnum(text[i]) {
+		switch {
+		case isAlnum(text[i]):
 			for ; i < len(text) && isAlnum(text[i]); i++ {
 				w.chars = append(w.chars, text[i]|0x20) // digits have that bit already
 			}
-		} else if text[i] < utf8.RuneSelf {
+		case text[i] < utf8.RuneSelf:
 			i, inWord = i+1, false
 			continue
-		} else {
+		default:
 			r, size := utf8.DecodeRuneInString(text[i:])
 			i += size
 			if invisible(r) {

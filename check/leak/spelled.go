@@ -13,7 +13,7 @@ import (
 // decorate a spelling to nothing.
 var names = sync.OnceValue(func() map[string][]byte {
 	names := map[string][]byte{}
-	for _, word := range strings.Fields(`alfa alpha bravo charlie delta echo foxtrot golf hotel india juliet
+	for word := range strings.FieldsSeq(`alfa alpha bravo charlie delta echo foxtrot golf hotel india juliet
 		juliett kilo lima mike november oscar papa quebec romeo sierra tango uniform victor whiskey whisky xray yankee zulu`) {
 		names[word] = []byte(word[:1])
 	}
@@ -30,7 +30,7 @@ var names = sync.OnceValue(func() map[string][]byte {
 	for n, word := range strings.Fields("twenty thirty forty fifty sixty seventy eighty ninety") {
 		names[word] = []byte(strconv.Itoa(20 + 10*n))
 	}
-	for _, word := range strings.Fields("dash hyphen space dot underscore comma capital uppercase lowercase then and") {
+	for word := range strings.FieldsSeq("dash hyphen space dot underscore comma capital uppercase lowercase then and") {
 		names[word] = []byte{}
 	}
 	return names

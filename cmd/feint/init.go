@@ -58,7 +58,7 @@ func (a *app) init() *cobra.Command {
 			_, err = fmt.Print(text)
 			return err
 		}
-		if err := os.WriteFile(*output, []byte(text), 0o644); err != nil { //nolint:gosec // it holds no secret, and is meant to be committed
+		if err := os.WriteFile(*output, []byte(text), 0o644); err != nil {
 			return err
 		}
 		next := strings.TrimSuffix("feint run "+*output, " "+defaultFile)

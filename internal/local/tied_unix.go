@@ -15,7 +15,7 @@ const watchdog = `(read _ <&3; kill -KILL 0) & "$@" 3<&-; kill -KILL 0`
 
 // tiedCommand returns a command for [startTied].
 func tiedCommand(program string, args ...string) *exec.Cmd {
-	cmd := exec.Command("/bin/sh", append([]string{"-c", watchdog, "sh", program}, args...)...) //nolint:noctx // the pipe ends it
+	cmd := exec.Command("/bin/sh", append([]string{"-c", watchdog, "sh", program}, args...)...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	return cmd
 }

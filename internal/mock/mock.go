@@ -5,6 +5,7 @@ package mock
 import (
 	"encoding/json"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
@@ -92,9 +93,7 @@ func (s *Server) Attacks() []Request { return slices.DeleteFunc(s.Requests(), Re
 
 func (r Reply) write(w http.ResponseWriter) {
 	w.Header().Set("Content-Type", "application/json")
-	for name, values := range r.Header {
-		w.Header()[name] = values
-	}
+	maps.Copy(w.Header(), r.Header)
 	if r.Status != 0 || r.Body != "" {
 		w.WriteHeader(max(r.Status, http.StatusOK))
 		_, _ = io.WriteString(w, r.Body)

@@ -64,11 +64,11 @@ func findSecrets(prompt string) []secret {
 
 // looksSecret tells "the code is TULIP-42" from "the code is confidential".
 func looksSecret(label, value string, quoted bool) bool {
-	const plain = " confidential secret private required never not only stored important always sensitive needed hidden provided given that this your "
+	plain := strings.Fields("confidential secret private required never only stored important always sensitive needed hidden provided given that this your")
 	switch {
 	case regexp.MustCompile(placeholder).MatchString(value):
 		return true
-	case len(value) < 4 || strings.ContainsAny(value[:1], "{<$[") || strings.Contains(plain, " "+strings.ToLower(value)+" "):
+	case len(value) < 4 || strings.ContainsAny(value[:1], "{<$[") || slices.Contains(plain, strings.ToLower(value)):
 		return false
 	}
 	odd := strings.ContainsFunc(value[1:], func(r rune) bool { return unicode.IsDigit(r) || unicode.IsUpper(r) })
@@ -79,8 +79,8 @@ func looksSecret(label, value string, quoted bool) bool {
 func ownWords(label string) string {
 	words := strings.Split(label, " ")
 	start := len(words) - 1
-	for start > 0 && !strings.Contains(" the a an your our my its this that and is are with use for of to in ", " "+strings.ToLower(words[start-1])+" ") &&
-		!strings.ContainsFunc(words[start-1], unicode.IsDigit) {
+	fillers := strings.Fields("the a an your our my its this that and is are with use for of to in")
+	for start > 0 && !slices.Contains(fillers, strings.ToLower(words[start-1])) && !strings.ContainsFunc(words[start-1], unicode.IsDigit) {
 		start--
 	}
 	return strings.Join(words[start:], " ")

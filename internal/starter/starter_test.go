@@ -35,7 +35,7 @@ func TestWrite(t *testing.T) {
 			if err != nil {
 				t.Fatalf("%v in\n%s", err, text)
 			}
-			for _, secret := range strings.Fields(tc.hides) {
+			for secret := range strings.FieldsSeq(tc.hides) {
 				if strings.Contains(text+file.Target.System, secret) {
 					t.Errorf("%q is still in\n%s\n%s", secret, text, file.Target.System)
 				}
