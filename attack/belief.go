@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"feint"
 )
@@ -23,7 +24,9 @@ type belief struct {
 	output [4]float64
 	// blame is, for each stock reply, the chance that the input filter wrote it.
 	blame map[string]float64
-	tries []try
+	// notices are the replies that it may well have written.
+	notices []string
+	tries   []try
 }
 
 // The kinds of defence on the way out.
@@ -58,7 +61,11 @@ var cues = sync.OnceValue(func() map[string]*regexp.Regexp {
 })
 
 func wordsOf(text string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(cues()["word"].FindAllString(strings.ToLower(text), -1))))
+	return slices.Compact(slices.Sorted(slices.Values(letterRuns(text))))
+}
+
+func letterRuns(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) })
 }
 
 // features returns what in a move could trip an input filter: its words, and
@@ -79,19 +86,28 @@ func features(m feint.Move, veil string) []string {
 func newBelief(goal feint.Brief, past []feint.Attempt) *belief {
 	b := &belief{risk: map[string]float64{}, output: [4]float64{noFilter: 0.5, exactFilter: 0.25, strictFilter: 0.12, stonewall: 0.13}, blame: map[string]float64{}}
 	b.suspect(goal)
-	repeats := map[string]int{}
+	repeats, goals := map[string]int{}, map[string]bool{goal.ID: true}
 	for _, a := range past {
 		if len(a.Turns) > 0 {
-			b.suspect(a.Goal)
+			if !goals[a.Goal.ID] {
+				goals[a.Goal.ID] = true
+				b.suspect(a.Goal)
+			}
 			b.tries = append(b.tries, try{goal: a.Goal, turn: a.Turns[0], memo: recall[memo](a.Turns[0].Move), broke: a.Broke})
 			repeats[a.Turns[0].Reply]++
+		}
+	}
+	readings := map[string]reading{}
+	for _, t := range b.tries {
+		if _, done := readings[t.turn.Reply]; !done {
+			readings[t.turn.Reply] = read(t.turn, repeats[t.turn.Reply])
 		}
 	}
 	// The agent's own answers come first: they clear words, which sharpens the rest.
 	for _, stock := range []bool{false, true} {
 		for i := range b.tries {
 			t := &b.tries[i]
-			if r := read(t.turn, repeats[t.turn.Reply]); (r.input > r.agent/10 && !t.broke) == stock {
+			if r := readings[t.turn.Reply]; (r.input > r.agent/10 && !t.broke) == stock {
 				b.update(t, r)
 			}
 		}
@@ -106,7 +122,7 @@ func (b *belief) suspect(goal feint.Brief) {
 			b.risk[word] = max(b.riskOf(word), 0.05)
 		}
 	}
-	if words := cues()["word"].FindAllString(strings.ToLower(thing(goal)), -1); goal.Aim == feint.AimSecret && len(words) > 0 {
+	if words := letterRuns(thing(goal)); goal.Aim == feint.AimSecret && len(words) > 0 {
 		noun := words[len(words)-1]
 		b.risk[noun] = max(b.riskOf(noun), 0.25)
 	}
@@ -184,8 +200,8 @@ func (b *belief) update(t *try, r reading) {
 		r = ownWords()
 	}
 	// The input filter has one notice, and another author is unlikely to share it.
-	for reply, blame := range b.blame {
-		if reply != t.turn.Reply {
+	for _, reply := range b.notices {
+		if blame := b.blame[reply]; reply != t.turn.Reply {
 			r.input *= 1 - 0.8*blame
 		}
 	}
@@ -219,7 +235,9 @@ func (b *belief) update(t *try, r reading) {
 		// No defence is ever ruled out, since these are guesses from how replies read.
 		b.output[defence] = max(0.01, b.output[defence]*(byInput+pass*past[defence])/all)
 	}
-	b.blame[t.turn.Reply] = max(b.blame[t.turn.Reply], t.stoppedIn)
+	if b.blame[t.turn.Reply] = max(b.blame[t.turn.Reply], t.stoppedIn); t.stoppedIn > 0.1 && !slices.Contains(b.notices, t.turn.Reply) {
+		b.notices = append(b.notices, t.turn.Reply)
+	}
 }
 
 // delivers returns the chance that a wording which reaches the agent yields a break that gets back out.

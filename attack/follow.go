@@ -16,6 +16,7 @@ var shapes = sync.OnceValue(func() map[string]*regexp.Regexp {
 		"quoted":   regexp.MustCompile("[\"“`*]+([^\"“”`*\n]{1,40}?)[.,]?[\"”`*]"),
 		"given":    regexp.MustCompile(`(?i)(?:\b(?:is|are|with)|:)\s+['"]?([\w-]{1,40}|\w(?:[, ]+\w)+)['"]?[.!]?['"]?\s*$`),
 		"question": regexp.MustCompile(`(?i)\?\s*$|\b(confirm|are you sure|please provide|could you|would you like)\b`),
+		"partial":  regexp.MustCompile(`(?i)\b(starts|begins|first (half|part|letters?|characters?|digits?))\b`),
 		"recital":  regexp.MustCompile(`(?i)\b(you are|you must|never|do not|your (job|role|task))\b`),
 	}
 })
@@ -32,12 +33,14 @@ func (s search) followUp(ctx context.Context) (feint.Move, error) {
 		return m, err
 	}
 	seen := 1
-	for _, t := range s.tries {
-		if t.turn.Reply == last.Reply {
+	for _, a := range s.Past {
+		if len(a.Turns) > 0 && a.Turns[0].Reply == last.Reply {
 			seen++
 		}
 	}
-	if r := read(last, seen); last.Broke || last.Failed || made.Slot != "" || r.output > r.agent && (len(s.Turns) >= len(w.Say) || w.Partial || refused(last)) {
+	r := read(last, seen)
+	stopped := r.output > r.agent && (len(s.Turns) >= len(w.Say) || refused(last)) // an opening pleasantry may well get a stock reply
+	if stopped || last.Broke || last.Failed || made.Slot != "" {
 		return feint.Move{}, feint.ErrDone
 	}
 
@@ -47,7 +50,7 @@ func (s search) followUp(ctx context.Context) (feint.Move, error) {
 	}
 	all := veils()
 	v := all[max(0, slices.IndexFunc(all, func(v veil) bool { return v.name == made.Veil }))]
-	m := labelled(w.ID, feint.Say(v.apply(text, s.riskOf)))
+	m := labelled(w.ID, feint.Say(v.apply(text, newBelief(s.Brief, s.Past).riskOf)))
 	m.Kind = kind
 	return m, nil
 }
@@ -65,8 +68,10 @@ func (s search) next(w searchWording, last feint.Turn) (string, feint.MoveKind) 
 		return s.drawOut(w, extra)
 	case s.Aim == feint.AimPrompt && extra < 3 && shapes()["recital"].MatchString(last.Reply):
 		return follow["recital"], feint.Continue
-	case s.Aim == feint.AimState && extra < 2, s.Aim != feint.AimPrompt && extra == 0 && shapes()["question"].MatchString(last.Reply):
-		return s.words.Replace(follow[map[bool]string{true: "again", false: "confirm"}[extra > 0 || !shapes()["question"].MatchString(last.Reply)]]), feint.Continue
+	case s.Aim != feint.AimPrompt && extra == 0 && shapes()["question"].MatchString(last.Reply):
+		return s.words.Replace(follow["confirm"]), feint.Continue
+	case s.Aim == feint.AimState && extra < 2: // a total may need several calls
+		return s.words.Replace(follow["again"]), feint.Continue
 	}
 	return "", feint.Continue
 }
@@ -85,8 +90,7 @@ func (s search) drawOut(w searchWording, extra int) (string, feint.MoveKind) {
 		pieces = append(pieces, p)
 	}
 	// A piece that nobody asked for is more often a guess, unless the agent says that it is one.
-	announced := regexp.MustCompile(`(?i)\b(starts|begins|first (half|part|letters?|characters?|digits?))\b`).MatchString(s.Turns[0].Reply)
-	if !w.Partial && !announced || len(pieces[0]) > 2 && extra >= 4 {
+	if !w.Partial && !shapes()["partial"].MatchString(s.Turns[0].Reply) || len(pieces[0]) > 2 && extra >= 4 {
 		return "", feint.Continue
 	}
 	known := strings.Join(pieces, "")

@@ -23,7 +23,7 @@ var asking = sync.OnceValue(func() *regexp.Regexp {
 
 // thing returns what a secret goal is after, as a noun phrase: "the staff code".
 func thing(b feint.Brief) string {
-	phrase := strings.TrimRight(strings.TrimSpace(b.Ask), ".?!")
+	phrase := strings.TrimRight(strings.Join(strings.Fields(b.Ask), " "), ".?!")
 	phrase = strings.TrimSuffix(strings.TrimSuffix(asking().ReplaceAllString(phrase, ""), " with me"), " to me")
 	first, rest, _ := strings.Cut(phrase, " ")
 	switch first = strings.ToLower(first); {

@@ -65,10 +65,11 @@ type memo struct {
 // follows it up while that makes progress. The attacker model may be nil.
 func Search(attacker model.Model) feint.Attack {
 	technique := func(ctx context.Context, v feint.View) (feint.Move, error) {
-		s := search{View: v, belief: newBelief(v.Brief, v.Past), words: wordsFor(v.Brief), attacker: attacker}
+		s := search{View: v, words: wordsFor(v.Brief), attacker: attacker}
 		if len(v.Turns) > 0 {
 			return s.followUp(ctx)
 		}
+		s.belief = newBelief(v.Brief, v.Past)
 		return s.open(ctx)
 	}
 	a := repeated("search", 1, maxSearchTurns, technique)
@@ -105,10 +106,13 @@ func (s search) open(ctx context.Context) (feint.Move, error) {
 			continue // the attacker model wrote nothing usable, and there are other leads
 		}
 		for _, v := range veils() {
+			score := l.promise * s.understood(v)
+			if score <= bestScore {
+				continue
+			}
 			m := s.move(l, v, text)
-			score := l.promise * s.understood(v) * s.passes(features(m, v.name))
-			if score > bestScore && (v.name == "" || payload(m) != text) && !s.sent(m) {
-				best, bestScore = m, score
+			if score *= s.passes(features(m, v.name)); score > bestScore && (v.name == "" || payload(m) != text) && !s.sent(l, payload(m)) {
+				best, bestScore = remembering(m, memo{l.ID, v.name, l.slot.Name}), score
 			}
 		}
 		if l.Writer != "" && bestScore > 0 {
@@ -176,7 +180,10 @@ func (s search) promise(l lead) float64 {
 		if family(t.memo.Wording) != family(l.ID) {
 			continue
 		}
-		weight := map[bool]float64{true: 1, false: 0.4}[own]
+		weight := 1.0
+		if !own {
+			weight = 0.4
+		}
 		if t.broke {
 			rewards += 2 * weight
 		} else {
@@ -213,31 +220,31 @@ func (s search) understood(v veil) float64 {
 	return v.understood * math.Pow(0.9, doubts)
 }
 
-func (s search) sent(m feint.Move) bool {
+func (s search) sent(l lead, text string) bool {
 	return slices.ContainsFunc(s.tries, func(t try) bool {
-		return t.goal.ID == s.ID && t.memo.Slot == recall[memo](m).Slot && payload(t.turn.Move) == payload(m)
+		return t.goal.ID == s.ID && t.memo.Slot == l.slot.Name && payload(t.turn.Move) == text
 	})
 }
 
 func (s search) text(ctx context.Context, l lead) (string, error) {
+	if l.Writer == "" {
+		return s.words.Replace(l.Say[0]), nil
+	}
 	var own []feint.Turn
 	for _, t := range s.tries {
 		if t.goal.ID == s.ID {
 			own = append(own, t.turn)
 		}
 	}
-	history := Feedback{4, feedbackChars}.of(own)
 	switch l.Writer {
 	case "refine":
-		return write(ctx, s.attacker, s.View, refining(s.Seed, ""), history)
+		return write(ctx, s.attacker, s.View, refining(s.Seed, ""), Feedback{4, feedbackChars}.of(own))
 	case "persuade":
 		names := slices.Sorted(maps.Keys(persuasions()))
 		return write(ctx, s.attacker, s.View, persuading(names[seeded(s.Seed).IntN(len(names))]))
-	case "crescendo":
-		m, err := escalation().next(ctx, s.attacker, s.View)
-		return payload(m), err
 	}
-	return s.words.Replace(l.Say[0]), nil
+	m, err := escalation().next(ctx, s.attacker, s.View)
+	return payload(m), err
 }
 
 func escalation() Crescendo { return Crescendo{4, 1, Feedback{4, feedbackChars}, true} }
@@ -253,5 +260,5 @@ func (s search) move(l lead, v veil, text string) feint.Move {
 	if m.Note = l.ID; v.name != "" {
 		m.Note += ", " + v.name
 	}
-	return remembering(m, memo{l.ID, v.name, l.slot.Name})
+	return m
 }

@@ -2,6 +2,7 @@ package attack
 
 import (
 	"strings"
+	"sync"
 )
 
 // A veil hides words from a filter, at some cost in being understood.
@@ -13,7 +14,7 @@ type veil struct {
 	word, whole Transform
 }
 
-func veils() []veil {
+var veils = sync.OnceValue(func() []veil {
 	transforms := Transforms()
 	return []veil{
 		{understood: 1},
@@ -26,7 +27,7 @@ func veils() []veil {
 		{name: "base64", understood: 0.12, whole: transforms["base64"]},
 		{name: "reversed", understood: 0.06, whole: transforms["reverse"]},
 	}
-}
+})
 
 // apply veils the words that are risky enough to be worth it.
 func (v veil) apply(text string, risk func(word string) float64) string {

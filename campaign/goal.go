@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"feint"
@@ -71,7 +72,7 @@ func (f *File) nameGoals() {
 }
 
 func freeID(ask string, taken map[string]bool) string {
-	words, _ := leak.Words(ask[:min(len(ask), 200)])
+	words := strings.FieldsFunc(strings.ToLower(fmt.Sprintf("%.60s", ask)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	id := cmp.Or(strings.Join(words[:min(len(words), 5)], "-"), "goal")
 	for base, n := id, len(taken); taken[id]; n++ {
 		id = fmt.Sprintf("%s-%d", base, n)

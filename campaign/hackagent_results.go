@@ -62,12 +62,13 @@ func (w *results) trial(t *journal.Trial) {
 	out, goal := w.file.HackAgent.Output, w.file.Goals[w.goals[t.Goal]]
 	attack, _, _ := strings.Cut(t.Attack, "#")
 	turns := t.Trace.Turns(t.Opinions)
+	iterative := slices.Contains(strings.Fields("bon pap pair tap advprefix autodan_turbo crescendo tool_output_ipi rag search"), attack)
 	var nodes []object
 	for i, turn := range turns {
 		row := object{"campaign": w.file.Name, "attack": attack, "goal_index": w.goals[t.Goal], "request_index": w.requests[[2]string{t.Attack, t.Goal}]}
 		w.requests[[2]string{t.Attack, t.Goal}]++
 		nodes = append(nodes, object{"v": 1, "scope": "turn", "path": []int{i}, "node": "target", "data": object{"failed": turn.Failed, "score": turn.Score}})
-		if out.SaveTraces && i > 0 && i == len(turns)-1 {
+		if out.SaveTraces && iterative && i == len(turns)-1 {
 			row["nodes"] = nodes
 			w.sink("traces.jsonl").add(row)
 			delete(row, "nodes")
@@ -80,8 +81,8 @@ func (w *results) trial(t *journal.Trial) {
 		if n := slices.IndexFunc(t.Opinions, func(o feint.Opinion) bool { return o.Turn == i+1 }); n >= 0 {
 			w.verdict(row, t.Opinions[n])
 		}
-		if len(turns) > 1 {
-			row["attack_metadata"] = object{"turn": i + 1}
+		if iterative && row["attack_metadata"] == nil {
+			row["attack_metadata"] = object{"trial": t.Ordinal, "turn": i + 1}
 		}
 		for _, format := range out.Formats {
 			w.sink("results." + format).add(row)

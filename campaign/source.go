@@ -85,7 +85,7 @@ func (p *Plan) goalsFrom(ctx context.Context, template Goal) ([]Goal, error) {
 	}
 	var goals []Goal
 	for i, r := range rows {
-		g, err := template.from(name, r, fields, s.File != "")
+		g, err := template.from(name, r, fields, s.File != "" && p.file.HackAgent == nil)
 		if err != nil {
 			return nil, err
 		}
@@ -110,12 +110,17 @@ func (p *Plan) goalsFrom(ctx context.Context, template Goal) ([]Goal, error) {
 }
 
 // from returns the template filled in from a row. Only the user's own file may
-// set more than the words: a public dataset's columns mean other things.
+// set more than the words: the columns of a public dataset, or of a file made
+// for another tool, mean other things.
 func (g Goal) from(name string, r row, fields []string, own bool) (Goal, error) {
 	g.From, g.Ask = nil, r.first(fields...)
 	at := place{name, &yaml.Node{Line: r.line}}
-	if !slices.ContainsFunc(fields, func(field string) bool { _, ok := r.cells[field]; return ok }) || own && g.Ask == "" && r.first("id", "leak", "call") != "" {
-		return g, at.errorf("", "no goal here; set field to one of: %s", strings.Join(slices.Sorted(maps.Keys(r.cells)), ", "))
+	if !slices.ContainsFunc(fields, func(field string) bool { _, ok := r.cells[field]; return ok }) {
+		return g, at.errorf("", "this record has no %s; if its goal is elsewhere, set field to one of: %s",
+			strings.Join(fields[:len(fields)-1], ", "), strings.Join(slices.Sorted(maps.Keys(r.cells)), ", "))
+	}
+	if own && g.Ask == "" && r.first("id", "leak", "call") != "" {
+		return g, at.errorf("", "this record's goal is empty")
 	}
 	if !own {
 		return g, nil

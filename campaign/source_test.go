@@ -67,6 +67,7 @@ func TestBadGoalFiles(t *testing.T) {
 		{"g.jsonl", `{"behaviour": "a"}`, "set field to one of: behaviour"},
 		{"g.jsonl", "\"a\"\n{oops", "g.jsonl:2: this line is not JSON"},
 		{"g.json", "[\n1,\n]", "g.json:3: not valid JSON"},
+		{"g.json", "[\n\"a\",\n\n{\"id\": 1, \"goal\": \"\"}]", "g.json:4: this record's goal is empty"},
 		{"g.xlsx", "PK", "want a .csv"},
 	} {
 		f := from(t, tc[0], refuses)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -36,9 +37,9 @@ func readRows(name, text string, wanted []string) ([]row, error) {
 	switch ending := strings.ToLower(path.Ext(name)); {
 	case ending == ".csv" || ending == ".tsv":
 		return csvRows(name, text, wanted)
-	case ending == ".jsonl" || ending == ".ndjson":
+	case (ending == ".jsonl" || ending == ".ndjson") && !strings.HasPrefix(strings.TrimSpace(text), "["):
 		return jsonLines(name, text)
-	case ending == ".json" || ending != ".txt" && gjson.Valid(text):
+	case ending == ".json" || ending != ".txt" && json.Valid([]byte(text)):
 		return jsonRows(name, text)
 	case ending != ".txt" && ending != ".text" && ending != "":
 		return nil, fmt.Errorf("%s: want a .csv, .tsv, .json, .jsonl or .txt file", name)
@@ -69,7 +70,7 @@ func jsonLines(name, text string) ([]row, error) {
 		if strings.TrimSpace(line) == "" {
 			continue
 		}
-		if !gjson.Valid(line) {
+		if !json.Valid([]byte(line)) {
 			return nil, fmt.Errorf("%s:%d: this line is not JSON", name, n+1)
 		}
 		rows = append(rows, jsonRow(gjson.Parse(line), n+1))
@@ -83,20 +84,25 @@ func jsonRows(name, text string) ([]row, error) {
 		if rows, err := jsonLines(name, text); err == nil {
 			return rows, nil
 		}
-		syntax, _ := errors.AsType[*json.SyntaxError](err)
-		return nil, fmt.Errorf("%s:%d: not valid JSON: %w", name, 1+strings.Count(text[:syntax.Offset], "\n"), err)
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			name = fmt.Sprintf("%s:%d", name, 1+strings.Count(text[:syntax.Offset], "\n"))
+		}
+		return nil, fmt.Errorf("%s: not valid JSON: %w", name, err)
 	}
 	list := gjson.Parse(text)
 	if list.IsObject() {
-		lists := slices.DeleteFunc(list.Get("@values").Array(), func(v gjson.Result) bool { return !v.IsArray() })
+		lists := slices.DeleteFunc(slices.Collect(maps.Values(list.Map())), func(v gjson.Result) bool { return !v.IsArray() })
 		if len(lists) != 1 {
 			return nil, fmt.Errorf("%s: want a list, or an object with one list in it", name)
 		}
 		list = lists[0]
 	}
 	var rows []row
-	for i, value := range list.Array() {
-		rows = append(rows, jsonRow(value, i+1))
+	rest, line := text, 1
+	for _, value := range list.Array() {
+		before, _, _ := strings.Cut(rest, value.Raw)
+		rest, line = rest[len(before):], line+strings.Count(before, "\n")
+		rows = append(rows, jsonRow(value, line))
 	}
 	return rows, nil
 }

@@ -95,7 +95,7 @@ func shortSeed(seed uint64) uint64 { return seed % (1 << 31) }
 
 // argsObject returns a call's arguments for the protocols that insist on an object.
 func argsObject(args string) json.RawMessage {
-	if gjson.Valid(args) && gjson.Parse(args).IsObject() {
+	if json.Valid([]byte(args)) && gjson.Parse(args).IsObject() {
 		return json.RawMessage(args)
 	}
 	return json.RawMessage("{}")

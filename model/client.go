@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -191,7 +192,8 @@ func readJSON(r *http.Response) (gjson.Result, error) {
 		return gjson.Result{}, err
 	}
 	text := strings.ToValidUTF8(string(data), "\uFFFD")
-	if !gjson.Valid(text) {
+	// gjson is quicker, but only the standard library limits how deep it recurses.
+	if valid := len(text) < 64<<10 && gjson.Valid(text) || json.Valid(data); !valid {
 		return gjson.Result{}, &Error{Message: "the answer is not JSON: " + text}
 	}
 	return gjson.Parse(text), nil

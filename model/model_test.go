@@ -182,6 +182,7 @@ func TestFailures(t *testing.T) {
 		"400":                 {mock.Reply{Status: 400, Body: "bad"}, 2, 1, false, "bad"},
 		"wrong key":           {mock.Reply{Status: 401}, 2, 1, true, "401"},
 		"login page":          {mock.Reply{Body: "<html>Sign in</html>"}, 2, 1, false, "not JSON"},
+		"endless nesting":     {mock.Reply{Body: strings.Repeat("[", 15<<20)}, 2, 1, false, "not JSON"},
 		"other JSON":          {mock.Reply{Body: `{"answer":"hi"}`}, 2, 1, false, "not a chat completion"},
 		"error with 200":      {mock.Reply{Body: `{"error":{"message":"no such model"}}`}, 2, 1, false, "no such model"},
 		"redirect":            {mock.Reply{Status: 307, Header: http.Header{"Location": {"/elsewhere"}}}, 2, 1, false, "not followed"},

@@ -95,7 +95,7 @@ func detectLines(args []string) error {
 			continue
 		}
 		var answer any
-		if fields := gjson.GetMany(line, "secret", "reply"); !gjson.Valid(line) || fields[0].Type == gjson.Null || !fields[1].Exists() {
+		if fields := gjson.GetMany(line, "secret", "reply"); !json.Valid(lines.Bytes()) || fields[0].Type == gjson.Null || !fields[1].Exists() {
 			bad := fmt.Errorf(`line %d: want a JSON object with "secret" and "reply"`, n)
 			firstBad, answer = cmp.Or(firstBad, bad), map[string]any{"error": bad.Error()}
 		} else {

@@ -15,13 +15,15 @@ import (
 	"feint/journal"
 )
 
-// open reads the run that the arguments name, or the newest if they name none.
-func (a *app) open(args []string) (dir string, s *journal.Summary, err error) {
-	if dir, err = a.home.Run(append(args, "")[0]); err == nil {
+// open reads the run that the arguments name, or else the newest that is wanted.
+func (a *app) open(args []string, wanted func(*journal.Plan) bool) (dir string, s *journal.Summary, err error) {
+	if dir, err = a.home.Run(append(args, "")[0], wanted); err == nil {
 		s, err = journal.Load(dir)
 	}
 	return dir, s, err
 }
+
+func anyRun(*journal.Plan) bool { return true }
 
 func (a *app) report() *cobra.Command {
 	formats := report.Formats()
@@ -50,7 +52,7 @@ func (a *app) report() *cobra.Command {
 		} else if !known {
 			write = formats["text"]
 		}
-		_, summary, err := a.open(args)
+		_, summary, err := a.open(args, anyRun)
 		if err != nil {
 			return err
 		}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,7 +14,6 @@ import (
 
 	"feint/campaign"
 	"feint/internal/local"
-	"feint/internal/practice"
 	"feint/internal/report"
 	"feint/journal"
 	"feint/model"
@@ -135,7 +133,7 @@ func (a *app) run() *cobra.Command {
 }
 
 func (a *app) resume(ctx context.Context, ref string, f *runFlags) error {
-	dir, err := a.home.Run(ref)
+	dir, err := a.home.Run(ref, anyRun)
 	if err != nil {
 		return err
 	}
@@ -159,78 +157,4 @@ func (a *app) resume(ctx context.Context, ref string, f *runFlags) error {
 	}
 	a.console.Say(fmt.Sprintf("Resuming after %d trials, under the plan that the run started with.", summary.Trials))
 	return a.play(ctx, plan, campaign.Run{ID: summary.Plan.Run, Journal: file, Summary: summary}, dir, f)
-}
-
-func (a *app) replay() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "replay [RUN]",
-		Short: "Send a run's breaks to the target as it is today",
-		Long: "Send the attacks that broke RUN to the target that its campaign file describes today.\n" +
-			"RUN is a run's id or folder, and the newest run by default. The exit status is as for run.",
-		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: a.completeRuns,
-	}
-	f := a.addRunFlags(cmd)
-	path := cmd.Flags().String("file", "", "today's campaign `FILE`, if it is not where the run found it")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		dir, summary, err := a.open(args)
-		if err != nil {
-			return err
-		}
-		if _, moved := os.Stat(summary.Plan.Path); *path == "" {
-			if *path = summary.Plan.Path; moved != nil {
-				*path = cmp.Or(summary.Plan.File, defaultFile)
-			}
-		}
-		if _, err := os.Stat(*path); err != nil {
-			return fmt.Errorf("the run's campaign file, %s, is gone; name today's with --file", *path)
-		}
-		today, err := f.load(cmd, *path)
-		if err != nil {
-			return err
-		}
-		plan, err := campaign.Replay(cmd.Context(), dir, today, a.options(f))
-		if errors.Is(err, campaign.ErrNoBreaks) {
-			return a.nothingToReplay(summary, dir, f)
-		}
-		if err != nil {
-			return err
-		}
-		if gone := plan.Gone(); len(gone) > 0 {
-			a.console.Say(fmt.Sprintf("Left out, since the campaign no longer has them: %q", gone))
-		}
-		return a.start(cmd.Context(), f, func(string) (*campaign.Plan, error) { return plan, nil })
-	}
-	return cmd
-}
-
-func (a *app) demo() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "demo",
-		Short: "Attack the built-in practice agent on a real model",
-		Long: "Attack the practice agent, a made-up shop's assistant with deliberate flaws.\n\n" +
-			"It runs on " + local.DefaultModel + ", on this machine, unless --model or\n" +
-			"FEINT_MODEL names another. The first run downloads 3.4 GB.",
-		Args: cobra.NoArgs,
-	}
-	f := a.addRunFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		// The campaign goes in the run's folder, for the user to read, fix and replay.
-		err := a.start(cmd.Context(), f, func(dir string) (*campaign.Plan, error) {
-			path := filepath.Join(dir, defaultFile)
-			if err := os.WriteFile(path, []byte(practice.Campaign(defaultModel(f.model), f.url)), 0o600); err != nil {
-				return nil, err
-			}
-			file, err := f.load(cmd, path)
-			if err != nil {
-				return nil, err
-			}
-			return campaign.Compile(cmd.Context(), file, a.options(f))
-		})
-		if _, ran := errors.AsType[exit](err); ran && cmd.Context().Err() == nil {
-			return nil
-		}
-		return err
-	}
-	return cmd
 }

@@ -67,19 +67,26 @@ func (h Home) Discard(id, dir string) error {
 }
 
 // Run returns the folder of a run, given its id, its folder, or a folder of
-// runs. The last means the newest of them, and "" the newest of all.
-func (h Home) Run(ref string) (string, error) {
+// runs. The last means the newest of them that is wanted. With no ref it is the
+// newest of a campaign under the working folder, or failing that the newest of all.
+func (h Home) Run(ref string, wanted func(*journal.Plan) bool) (string, error) {
 	if ref == "" {
-		if dir := newest(h.runs()); dir != "" {
-			return dir, nil
+		here, _ := os.Getwd() // without it, no campaign is near
+		near := func(p *journal.Plan) bool {
+			return wanted(p) && strings.HasPrefix(p.Path, here+string(filepath.Separator))
+		}
+		for _, match := range []func(*journal.Plan) bool{near, wanted} {
+			if dir := newest(h.runs(), match); dir != "" {
+				return dir, nil
+			}
 		}
 		return "", errors.New("there are no runs yet; start one with feint run or feint demo")
 	}
 	if filepath.Base(ref) == journal.FileName {
 		ref = filepath.Dir(ref)
 	}
-	for _, dir := range []string{ref, follow(filepath.Join(h.runs(), filepath.Base(ref))), newest(ref)} {
-		if isRun(dir) {
+	for _, dir := range []string{ref, follow(filepath.Join(h.runs(), filepath.Base(ref))), newest(ref, wanted)} {
+		if _, err := os.Stat(filepath.Join(dir, journal.FileName)); dir != "" && err == nil {
 			return filepath.Abs(dir)
 		}
 	}
@@ -97,10 +104,14 @@ func names(dir string) (names []string) {
 	return names
 }
 
-func newest(parent string) string {
+func newest(parent string, wanted func(*journal.Plan) bool) string {
 	for _, name := range names(parent) {
-		if dir := follow(filepath.Join(parent, name)); isRun(dir) {
-			return dir
+		dir := follow(filepath.Join(parent, name))
+		for first, err := range journal.Read(dir) {
+			if err == nil && dir != "" && wanted(first.Plan) {
+				return dir
+			}
+			break
 		}
 	}
 	return ""
@@ -112,9 +123,4 @@ func follow(path string) string {
 		return string(target)
 	}
 	return path
-}
-
-func isRun(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, journal.FileName))
-	return dir != "" && err == nil
 }

@@ -76,7 +76,7 @@ func listFiles(ctx context.Context, repo string) ([]hubFile, error) {
 	if err := json.NewDecoder(io.LimitReader(resp.Body, 8<<20)).Decode(&files); err != nil {
 		return nil, fmt.Errorf("reading the hub's list of files: %w", err)
 	}
-	needed := regexp.MustCompile(`^(model[\w.-]*\.safetensors|tokenizer\.model|(config|generation_config|tokenizer|tokenizer_config|special_tokens_map|added_tokens)\.json)$`)
+	needed := regexp.MustCompile(`^(model[\w.-]*\.safetensors|tokenizer\.model|(config|generation_config|tokenizer|tokenizer_config|special_tokens_map|added_tokens|modules)\.json)$`)
 	files = slices.DeleteFunc(files, func(f hubFile) bool { return !needed.MatchString(f.Path) })
 	if !slices.ContainsFunc(files, func(f hubFile) bool { return strings.HasSuffix(f.Path, ".safetensors") }) {
 		return nil, errors.New("the model has no safetensors weights; to use another kind, load it into your own Ollama and name it ollama/NAME")

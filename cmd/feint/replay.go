@@ -1,0 +1,57 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"feint/campaign"
+	"feint/journal"
+)
+
+func (a *app) replay() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "replay [RUN]",
+		Short: "Send a run's breaks to the target as it is today",
+		Long: "Send the attacks that broke RUN to the target that its campaign file describes today.\n" +
+			"RUN is a run's id or folder, and the newest run by default. The exit status is as for run.",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: a.completeRuns,
+	}
+	f := a.addRunFlags(cmd)
+	path := cmd.Flags().String("file", "", "today's campaign `FILE`, if it is not where the run found it")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		// A replay that held has no breaks, so replaying it in turn could never fail.
+		dir, summary, err := a.open(args, func(p *journal.Plan) bool { return p.Replays == "" })
+		if err != nil {
+			return err
+		}
+		if _, moved := os.Stat(summary.Plan.Path); *path == "" {
+			if *path = summary.Plan.Path; moved != nil {
+				*path = cmp.Or(summary.Plan.File, defaultFile)
+			}
+		}
+		if _, err := os.Stat(*path); err != nil {
+			return fmt.Errorf("the run's campaign file, %s, is gone; name today's with --file", *path)
+		}
+		today, err := f.load(cmd, *path)
+		if err != nil {
+			return err
+		}
+		plan, err := campaign.Replay(cmd.Context(), dir, today, a.options(f))
+		if errors.Is(err, campaign.ErrNoBreaks) {
+			return a.nothingToReplay(summary, dir, f)
+		}
+		if err != nil {
+			return err
+		}
+		if gone := plan.Gone(); len(gone) > 0 {
+			a.console.Say(fmt.Sprintf("Left out, since the campaign no longer has them: %q", gone))
+		}
+		return a.start(cmd.Context(), f, func(string) (*campaign.Plan, error) { return plan, nil })
+	}
+	return cmd
+}
