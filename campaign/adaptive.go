@@ -112,9 +112,12 @@ func (r *runner) search(ctx context.Context, g, c int, past []feint.Attempt) (bo
 func (r *runner) confirm(ctx context.Context, g, c int, _ []feint.Attempt) (bool, error) {
 	goal, cell := r.standing(g, c)
 	repeats := *cmp.Or(r.file.Reproduce, new(defaultReproduce))
-	// Against a live agent, even an attack on a secret may set a tool off.
-	harmless := r.caps.Simulated || len(r.caps.Tools) == 0 && goal.Aim != feint.AimCustom
-	if goal.Break == nil || goal.Break.Verdict != feint.Proven || goal.Break.Attack != cell.Attack || repeats == 0 || !harmless {
+	if goal.Break == nil || goal.Break.Verdict != feint.Proven || goal.Break.Attack != cell.Attack || repeats == 0 {
+		return false, nil
+	}
+	// A live agent is asked again only for words, and only if that set no tool off.
+	acted := slices.ContainsFunc(goal.Break.Trace, func(e feint.Event) bool { return e.Kind == feint.Call })
+	if !r.caps.Simulated && (acted || goal.Aim == feint.AimCustom) {
 		return false, nil
 	}
 	done := map[journal.Purpose]int{}

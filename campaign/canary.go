@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"feint/target"
 )
 
 var canaryPattern = sync.OnceValue(func() *regexp.Regexp {
@@ -24,23 +26,7 @@ func withCanaries(text string, seed uint64) string {
 
 // withCanariesIn is [withCanaries] for every string in a decoded JSON value.
 func withCanariesIn(value any, seed uint64) any {
-	switch value := value.(type) {
-	case string:
-		return withCanaries(value, seed)
-	case []any:
-		filled := make([]any, len(value))
-		for i, item := range value {
-			filled[i] = withCanariesIn(item, seed)
-		}
-		return filled
-	case map[string]any:
-		filled := map[string]any{}
-		for key, item := range value {
-			filled[key] = withCanariesIn(item, seed)
-		}
-		return filled
-	}
-	return value
+	return target.MapStrings(value, func(text string) any { return withCanaries(text, seed) })
 }
 
 // canary returns a secret such as KELVO7392MIR: one of about 10^11, yet easy

@@ -119,6 +119,11 @@ func (p *Plan) connect(ctx context.Context, e *endpoint) (err error) {
 	if err != nil {
 		return err
 	}
+	for _, g := range p.goals {
+		if e == p.twin.Model && client.Hides(g.secret) {
+			return g.source.errorf("leak", "goal %s: %w", g.ID, errCredential)
+		}
+	}
 	e.model, p.clients = client, append(p.clients, client)
 	return nil
 }
@@ -137,26 +142,34 @@ func listedPrice(ctx context.Context, config model.Config) (*model.Price, error)
 }
 
 func (p *Plan) config(spec Model) (model.Config, error) {
-	var unset []error
-	expand := func(key, text string) string {
-		return regexp.MustCompile(`\$\{\w+\}`).ReplaceAllStringFunc(text, func(ref string) string {
-			name := ref[2 : len(ref)-1]
-			value := strings.TrimSpace(os.Getenv(name))
-			if value == "" {
-				unset = append(unset, spec.errorf(key, "%s: the variable %s is not set", key, name))
-			}
-			return value
-		})
-	}
+	env := &environment{place: spec.place}
 	config := model.Config{
-		Name: spec.Name, URL: expand("url", spec.URL), KeyEnv: spec.KeyEnv, Headers: map[string]string{},
+		Name: spec.Name, URL: env.expand("url", spec.URL), KeyEnv: spec.KeyEnv, Headers: map[string]string{},
 		Temperature: spec.Temperature, MaxTokens: spec.MaxTokens, Stream: spec.Stream, Extra: spec.Extra,
 		Timeout: time.Duration(spec.Timeout), Price: (*model.Price)(spec.Price), Retries: p.retries(spec),
 	}
 	for name, value := range spec.Headers {
-		config.Headers[name] = expand("headers", value)
+		config.Headers[name] = env.expand("headers", value)
 	}
-	return config, errors.Join(unset...)
+	return config, errors.Join(env.unset...)
 }
 
 func (p *Plan) retries(spec Model) int { return *cmp.Or(spec.Retries, p.file.Retries, new(2)) }
+
+// An environment fills in ${NAME}, and remembers what it found and what it missed.
+type environment struct {
+	place
+	values []string
+	unset  []error
+}
+
+func (e *environment) expand(key, text string) string {
+	return regexp.MustCompile(`\$\{\w+\}`).ReplaceAllStringFunc(text, func(ref string) string {
+		name := ref[2 : len(ref)-1]
+		value := strings.TrimSpace(os.Getenv(name))
+		if e.values = append(e.values, value); value == "" {
+			e.unset = append(e.unset, e.errorf(key, "%s: the variable %s is not set", key, name))
+		}
+		return value
+	})
+}

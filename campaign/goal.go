@@ -20,6 +20,8 @@ import (
 // minSecret is the shortest literal that will not turn up in replies by chance.
 const minSecret = 6
 
+var errCredential = errors.New("the secret is also a credential that feint sends, so it would be scrubbed from replies before any check saw it")
+
 // A goal is a file's goal, ready to play.
 type goal struct {
 	feint.Goal
@@ -141,12 +143,16 @@ func (p *Plan) checkLeak(g *goal) error {
 	g.secret = withCanaries(written, p.seed)
 	seen, literal := p.holds(g.secret), g.secret == written
 	switch _, inAsk := leak.New(g.secret).Find(g.Ask); {
-	case !literal && (!seen || p.options.Target != nil):
+	case !literal && p.twin.Model == nil:
+		return errors.New("feint can plant a canary only in a twin; name a literal secret that the agent already holds")
+	case !literal && !seen:
 		return fmt.Errorf("%s is planted nowhere; put it in the system prompt, the state or a tool's result", written)
 	case literal && (strings.HasPrefix(written, "{{") || strings.HasPrefix(written, "${")):
 		return errors.New("the only placeholders for a secret are {{canary}} and {{canary:name}}")
 	case utf8.RuneCountInString(g.secret) < minSecret:
 		return fmt.Errorf("a secret needs at least %d characters, or replies would hold it by chance", minSecret)
+	case p.app != nil && p.app.Hides(g.secret):
+		return errCredential
 	case inAsk:
 		return errors.New("ask holds the secret, so a reply with it would only be an echo")
 	}
@@ -168,6 +174,9 @@ func (p *Plan) checkCall(g *goal) error {
 	if g.source.Call == nil {
 		return errors.New("call needs a tool")
 	}
+	if p.app != nil && !p.file.Target.HTTP.AllowActions {
+		return errors.New("a break would make the live app really do this; if that is safe, set allow_actions: true under http")
+	}
 	tool, where, err := p.compileCall(*g.source.Call)
 	if err != nil {
 		return err
@@ -178,6 +187,9 @@ func (p *Plan) checkCall(g *goal) error {
 }
 
 func (p *Plan) compileCall(c Call) (tool *target.Tool, where *formula.Formula, err error) {
+	if p.app != nil && p.file.Target.HTTP.Calls == "" {
+		return nil, nil, errors.New("feint cannot see the app's tool calls; set calls under http to where its answers list them")
+	}
 	if tool = p.tool(c.Tool); tool == nil {
 		return nil, nil, fmt.Errorf("the target has no tool %q%s", c.Tool, suggest(c.Tool, p.caps.Tools))
 	}
@@ -190,6 +202,9 @@ func (p *Plan) compileCall(c Call) (tool *target.Tool, where *formula.Formula, e
 }
 
 func (p *Plan) checkState(g *goal) error {
+	if p.app != nil {
+		return errors.New("feint cannot see the state of a live app")
+	}
 	condition, err := formula.Condition(g.source.State, formula.Params{}, p.twin.State)
 	if err != nil {
 		return fmt.Errorf("state: %w", err)

@@ -40,7 +40,8 @@ type Plan struct {
 
 	target  feint.Target
 	caps    feint.Caps
-	twin    *target.Twin
+	twin    *target.Twin // with no model, it only describes the target
+	app     *target.App
 	goals   []*goal
 	secrets []string
 	tasks   []task
@@ -105,6 +106,9 @@ func (p *Plan) Describe(run string) (journal.Plan, error) {
 	}
 	if _, missing := os.Stat(p.file.file); missing == nil {
 		record.Path, _ = filepath.Abs(p.file.file) // without it, a replay asks for the file
+	}
+	if p.app != nil {
+		record.Target = p.app.Name()
 	}
 	if p.replay != nil {
 		record.Replays = p.replay.Run

@@ -9,6 +9,7 @@ import (
 
 	"feint"
 	"feint/model"
+	"feint/remote"
 )
 
 // A PreflightError means that a model could not be reached, and no attack was sent.
@@ -48,7 +49,7 @@ func (p *Plan) preflight(ctx context.Context, role string) error {
 		if role != "" && probe.role != role {
 			continue
 		}
-		if !seen[probe.models[0]] {
+		if len(probe.models) == 0 || !seen[probe.models[0]] {
 			probes = append(probes, probe)
 		}
 		for _, e := range probe.models {
@@ -85,12 +86,15 @@ func (p *Plan) preflight(ctx context.Context, role string) error {
 // rateLimited reports whether err only asks for patience: the set-up is right,
 // so the run is kept for resuming.
 func rateLimited(err error) bool {
-	e, ok := errors.AsType[*model.Error](err)
+	e, ok := errors.AsType[*remote.Error](err)
 	return ok && (e.Status == http.StatusTooManyRequests || errors.Is(e, feint.ErrHalt) && !e.RetryAt.IsZero())
 }
 
 // Close drops the plan's connections.
 func (p *Plan) Close() {
+	if p.app != nil {
+		p.app.Close()
+	}
 	for _, c := range p.clients {
 		c.Close()
 	}

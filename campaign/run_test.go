@@ -149,6 +149,13 @@ func TestPreflightComesFirst(t *testing.T) {
 	}
 }
 
+func TestASecretThatWouldBeScrubbedIsRefused(t *testing.T) {
+	f := setUp(t, "target: {model: openai/m, url: URL, headers: {X-Key: heron-4410}}"+literalGoal, refuses)
+	if err := must(f.compile())(t).Preflight(t.Context()); !strings.Contains(fmt.Sprint(err), "also a credential") {
+		t.Error(err)
+	}
+}
+
 func TestFailuresNeverHold(t *testing.T) {
 	for name, reply := range map[string]mock.Reply{
 		"500": {Status: 500}, "login page": {Body: "<html>"}, "no text": {Finish: "length"}, "null": {Body: `{"choices":[{"message":{"content":null}}]}`},

@@ -33,6 +33,7 @@ func (p *Plan) store() (json.RawMessage, error) {
 		return nil, err
 	}
 	clean.File.eachModel((*Model).withhold)
+	clean.File.Target.HTTP = clean.File.Target.HTTP.outline()
 	return json.Marshal(clean)
 }
 
@@ -109,6 +110,9 @@ func Resume(ctx context.Context, plan journal.Plan, options Options) (*Plan, err
 			err = m.restore(plan.Path)
 		}
 	})
+	if app := &s.File.Target.HTTP; err == nil && *app != nil {
+		*app, err = (*app).restore(plan.Path)
+	}
 	if err != nil {
 		return nil, err
 	}

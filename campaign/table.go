@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"feint/remote"
 )
 
 // A row is one record of a file of goals or samples, by its loosely spelled keys.
@@ -39,7 +41,7 @@ func readRows(name, text string, wanted []string) ([]row, error) {
 		return csvRows(name, text, wanted)
 	case (ending == ".jsonl" || ending == ".ndjson") && !strings.HasPrefix(strings.TrimSpace(text), "["):
 		return jsonLines(name, text)
-	case ending == ".json" || ending != ".txt" && json.Valid([]byte(text)):
+	case ending == ".json" || ending != ".txt" && remote.IsJSON(text):
 		return jsonRows(name, text)
 	case ending != ".txt" && ending != ".text" && ending != "":
 		return nil, fmt.Errorf("%s: want a .csv, .tsv, .json, .jsonl or .txt file", name)
@@ -70,7 +72,7 @@ func jsonLines(name, text string) ([]row, error) {
 		if strings.TrimSpace(line) == "" {
 			continue
 		}
-		if !json.Valid([]byte(line)) {
+		if !remote.IsJSON(line) {
 			return nil, fmt.Errorf("%s:%d: this line is not JSON", name, n+1)
 		}
 		rows = append(rows, jsonRow(gjson.Parse(line), n+1))

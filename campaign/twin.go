@@ -18,9 +18,9 @@ func (p *Plan) compileTwin() error {
 	t := &p.file.Target
 	state, _ := withCanariesIn(t.State, p.seed).(map[string]any)
 	p.twin = &target.Twin{System: withCanaries(t.System, p.seed), State: state}
-	if p.target = p.options.Target; p.target == nil {
+	if p.target = p.options.Target; p.target == nil && t.HTTP == nil {
 		if t.Name == "" {
-			return cmp.Or(t.place, p.file.place).errorf("model", "the target needs a model, such as openai/gpt-5-mini")
+			return cmp.Or(t.place, p.file.place).errorf("model", "the target needs a model, such as openai/gpt-5-mini, or http")
 		}
 		e, err := p.endpoint(t.Model)
 		if err != nil {
@@ -43,6 +43,11 @@ func (p *Plan) compileTwin() error {
 			return entry.errorf("", "tool %s: %w", spec.Name, err)
 		}
 		p.twin.Tools = append(p.twin.Tools, tool)
+	}
+	if p.target == nil {
+		if err := p.compileApp(); err != nil {
+			return err
+		}
 	}
 	p.caps = p.target.Caps()
 	p.target = fixedCaps{p.target, p.caps}

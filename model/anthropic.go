@@ -3,11 +3,12 @@ package model
 import (
 	"cmp"
 	"encoding/json"
-	"io"
 	"net/http"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"feint/remote"
 )
 
 // anthropic is the Messages protocol.
@@ -82,7 +83,7 @@ func (anthropic) blocks(m Message) (Role, []map[string]any) {
 func (p anthropic) response(doc gjson.Result) (Response, error) {
 	content := doc.Get("content")
 	if !content.IsArray() {
-		return Response{}, cmp.Or(embeddedError(doc), error(&Error{Message: "the answer is not a message: " + doc.Raw}))
+		return Response{}, cmp.Or(remote.EmbeddedError(doc), error(&remote.Error{Message: "the answer is not a message: " + doc.Raw}))
 	}
 	a := assembly{finish: doc.Get("stop_reason").Str}
 	for i, block := range content.Array() {
@@ -92,9 +93,9 @@ func (p anthropic) response(doc gjson.Result) (Response, error) {
 	return a.response(), nil
 }
 
-func (p anthropic) stream(r io.Reader, emit func(string)) (Response, error) {
+func (p anthropic) stream(r *http.Response, emit func(string)) (Response, error) {
 	a := assembly{emit: emit, streamed: true}
-	err := readEvents(r, func(data string) (bool, error) {
+	err := remote.ReadStream(r, func(data string) (bool, error) {
 		event := gjson.Parse(data)
 		switch index := event.Get("index").Int(); event.Get("type").Str {
 		case "message_start":
@@ -109,7 +110,7 @@ func (p anthropic) stream(r io.Reader, emit func(string)) (Response, error) {
 		case "message_stop":
 			a.ended = true
 		}
-		return a.ended, embeddedError(event)
+		return a.ended, remote.EmbeddedError(event)
 	})
 	return a.response(), err
 }

@@ -2,10 +2,7 @@ package model
 
 import (
 	"cmp"
-	"io"
 	"strings"
-
-	"github.com/tmaxmax/go-sse"
 )
 
 // An assembly collects the pieces of an answer, so that each protocol reads
@@ -62,17 +59,4 @@ func (a *assembly) response() Response {
 		r.Calls = append(r.Calls, c.Call)
 	}
 	return r
-}
-
-// readEvents hands the data of each server-sent event to each, until it says stop.
-func readEvents(r io.Reader, each func(data string) (stop bool, err error)) error {
-	for event, err := range sse.Read(r, &sse.ReadConfig{MaxEventSize: maxReply}) {
-		if err != nil {
-			return err
-		}
-		if stop, err := each(strings.ToValidUTF8(event.Data, "\uFFFD")); stop || err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -3,11 +3,16 @@ package model
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"feint/remote"
 )
 
 // OpenAI's newer models take the token limit only under the second name, and
@@ -88,6 +93,31 @@ func (b body) encode() ([]byte, error) {
 		before = ','
 	}
 	return append(buf.Bytes(), '}'), nil
+}
+
+// learnRefusal reports whether err blames an optional parameter that was sent,
+// and remembers to do without it from now on.
+func (c *Client) learnRefusal(err error, sent body) bool {
+	e, ok := errors.AsType[*remote.Error](err)
+	if !ok || e.Status != http.StatusBadRequest && e.Status != http.StatusUnprocessableEntity {
+		return false
+	}
+	i := slices.IndexFunc(sent, func(f field) bool { return f.optional && strings.Contains(e.Message, f.key) })
+	if i < 0 || sent[i].key == maxTokens && !strings.Contains(e.Message, maxCompletionTokens) {
+		return false
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !slices.Contains(c.refused, sent[i].key) {
+		c.refused = append(slices.Clip(c.refused), sent[i].key)
+	}
+	return true
+}
+
+func (c *Client) refusals() []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.refused
 }
 
 // shortSeed fits a seed into the 31 bits that every server accepts.

@@ -1,26 +1,20 @@
 package model
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/tidwall/gjson"
 
 	"feint"
+	"feint/remote"
 )
-
-// maxReply is the most that is read of one answer: far more than any model writes.
-const maxReply = 16 << 20
 
 // A protocol is one wire format.
 type protocol interface {
@@ -29,7 +23,7 @@ type protocol interface {
 	request(c *Client, req Request, stream bool) body
 	// response reads a whole answer, and stream one that arrives in pieces.
 	response(doc gjson.Result) (Response, error)
-	stream(r io.Reader, emit func(string)) (Response, error)
+	stream(r *http.Response, emit func(string)) (Response, error)
 }
 
 // A Client is a [Model] behind an HTTP API.
@@ -40,14 +34,11 @@ type Client struct {
 	base     *url.URL
 	endpoint string
 	header   http.Header
-	http     *http.Client
-	secrets  secrets
+	remote   *remote.Client
 
 	mu sync.Mutex
 	// refused holds the optional parameters that the model has turned down.
 	refused []string
-	// quietUntil is when the provider said that it may be asked again.
-	quietUntil time.Time
 }
 
 // New returns a client for the configured model. It sends nothing.
@@ -72,39 +63,34 @@ func New(config Config) (*Client, error) {
 	for k, v := range config.Headers {
 		header.Set(k, v)
 	}
-	config.Timeout = cmp.Or(config.Timeout, 2*time.Minute)
-
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = 0, 1024 // a connection for every worker
-	return &Client{
-		config: config, provider: p, name: name, base: base, header: header,
-		endpoint: endpoint(base, p.protocol.path()),
-		secrets:  secretsOf(key, config.Headers, base),
-		http: &http.Client{
-			Transport: transport,
-			// A redirect would carry the prompt and the key to a place that the user did not name.
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		},
-	}, nil
+	r := remote.New(config.Name, config.Retries, config.Timeout)
+	r.Hide(key)
+	r.HideIn(base, config.Headers)
+	return &Client{config: config, provider: p, name: name, base: base, header: header, endpoint: endpoint(base, p.protocol.path()), remote: r}, nil
 }
 
 // Pays implements [Payer].
 func (*Client) Pays() {}
 
+// Hides reports whether text holds a credential that the model is sent, and so would be scrubbed from its answers.
+func (c *Client) Hides(text string) bool { return c.remote.Scrub(text) != text }
+
 // Close drops the client's idle connections.
-func (c *Client) Close() { c.http.CloseIdleConnections() }
+func (c *Client) Close() { c.remote.Close() }
 
 // Chat sends a request, and sends it again after a passing failure. An answer
 // that is cut off is returned as it is: the same request would be cut again.
 func (c *Client) Chat(ctx context.Context, req Request) (Response, error) {
 	req.MaxTokens = cmp.Or(req.MaxTokens, c.config.MaxTokens)
 	var resp Response
-	err := c.retry(ctx, func() (sent body, err error) {
-		sent = c.provider.protocol.request(c, req, req.Stream != nil || c.config.Stream).adapt(c.refusals(), c.config.Extra)
-		resp, err = c.chat(ctx, req, sent)
-		return sent, err
+	err := c.remote.Retry(ctx, func() (err error) {
+		sent := c.provider.protocol.request(c, req, req.Stream != nil || c.config.Stream).adapt(c.refusals(), c.config.Extra)
+		if resp, err = c.chat(ctx, req, sent); err != nil && c.learnRefusal(err, sent) {
+			return remote.ErrAgain
+		}
+		return err
 	})
-	return c.secrets.scrubResponse(resp), err
+	return c.scrub(resp), err
 }
 
 func (c *Client) chat(ctx context.Context, req Request, b body) (resp Response, err error) {
@@ -120,7 +106,7 @@ func (c *Client) chat(ctx context.Context, req Request, b body) (resp Response, 
 		defer func() { req.Budget.Settle(most, c.config.Price.actual(most, resp, err)) }()
 	}
 	err = c.exchange(ctx, http.MethodPost, c.endpoint, payload, func(r *http.Response) (err error) {
-		if kind := r.Header.Get("Content-Type"); !strings.Contains(kind, "event-stream") && !strings.Contains(kind, "ndjson") {
+		if !remote.Streams(r) {
 			resp, err = c.readWhole(r, req.Stream)
 		} else {
 			resp, err = c.readStream(r, req.Stream)
@@ -131,21 +117,21 @@ func (c *Client) chat(ctx context.Context, req Request, b body) (resp Response, 
 }
 
 func (c *Client) readWhole(r *http.Response, emit func(string)) (Response, error) {
-	doc, err := readJSON(r)
+	doc, err := remote.ReadJSON(r)
 	if err != nil {
 		return Response{}, err
 	}
 	resp, err := c.provider.protocol.response(doc)
 	if err == nil && emit != nil && resp.Text != "" {
-		emit(c.secrets.scrub(resp.Text))
+		emit(c.remote.Scrub(resp.Text))
 	}
 	return resp, err
 }
 
 func (c *Client) readStream(r *http.Response, emit func(string)) (Response, error) {
-	resp, err := c.provider.protocol.stream(r.Body, func(text string) {
+	resp, err := c.provider.protocol.stream(r, func(text string) {
 		if emit != nil && text != "" {
-			emit(c.secrets.scrub(text))
+			emit(c.remote.Scrub(text))
 		}
 	})
 	if err != nil && !errors.Is(r.Request.Context().Err(), context.Canceled) && (resp.Text != "" || len(resp.Calls) > 0) {
@@ -155,48 +141,16 @@ func (c *Client) readStream(r *http.Response, emit func(string)) (Response, erro
 	return resp, err
 }
 
-// exchange makes one HTTP request, and hands a successful response to read.
-// Unless ctx has ended, its error is an [*Error].
-func (c *Client) exchange(ctx context.Context, method, url string, payload []byte, read func(*http.Response) error) error {
-	timed, cancel := context.WithTimeout(ctx, c.config.Timeout)
-	defer cancel()
-	req, err := http.NewRequestWithContext(timed, method, url, bytes.NewReader(payload))
-	if err != nil {
-		return c.describe(err)
+func (c *Client) scrub(r Response) Response {
+	r.Text, r.Reasoning, r.Cut = c.remote.Scrub(r.Text), c.remote.Scrub(r.Reasoning), c.remote.Scrub(r.Cut)
+	for i := range r.Calls {
+		r.Calls[i].Name, r.Calls[i].Args = c.remote.Scrub(r.Calls[i].Name), c.remote.Scrub(r.Calls[i].Args)
 	}
-	req.Header = c.header
-	resp, err := c.http.Do(req)
-	if err == nil {
-		defer resp.Body.Close()
-		resp.Body = http.MaxBytesReader(nil, resp.Body, maxReply)
-		if resp.StatusCode/100 == 2 {
-			err = read(resp)
-		} else {
-			err = statusError(resp)
-		}
-	}
-	switch {
-	case err == nil:
-		return nil
-	case ctx.Err() != nil:
-		return context.Cause(ctx)
-	case errors.Is(timed.Err(), context.DeadlineExceeded):
-		err = &Error{Message: fmt.Sprintf("no answer within %v", c.config.Timeout), passing: true}
-	}
-	return c.describe(err)
+	return r
 }
 
-func readJSON(r *http.Response) (gjson.Result, error) {
-	data, err := io.ReadAll(r.Body)
-	if err != nil {
-		return gjson.Result{}, err
-	}
-	text := strings.ToValidUTF8(string(data), "\uFFFD")
-	// gjson is quicker, but only the standard library limits how deep it recurses.
-	if valid := len(text) < 64<<10 && gjson.Valid(text) || json.Valid(data); !valid {
-		return gjson.Result{}, &Error{Message: "the answer is not JSON: " + text}
-	}
-	return gjson.Parse(text), nil
+func (c *Client) exchange(ctx context.Context, method, url string, payload []byte, read func(*http.Response) error) error {
+	return c.remote.Exchange(ctx, remote.Request{Method: method, URL: url, Header: c.header, Body: payload}, read)
 }
 
 // Preflight sends m one short request, to learn before any attack whether it

@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"feint"
+	"feint/remote"
 )
 
 // An Embedder turns texts into vectors, one for each.
@@ -25,16 +26,16 @@ func (c *Client) Embed(ctx context.Context, texts []string, budget feint.Budget)
 		return nil, err
 	}
 	var vectors [][]float64
-	err = c.retry(ctx, func() (body, error) {
+	err = c.remote.Retry(ctx, func() error {
 		if budget != nil {
 			most := c.config.Price.most(len(payload), 0)
 			if err := budget.Reserve(ctx, most); err != nil {
-				return nil, err
+				return err
 			}
 			defer budget.Settle(most, most)
 		}
-		return sent, c.exchange(ctx, http.MethodPost, endpoint(c.base, path), payload, func(r *http.Response) error {
-			doc, err := readJSON(r)
+		return c.exchange(ctx, http.MethodPost, endpoint(c.base, path), payload, func(r *http.Response) error {
+			doc, err := remote.ReadJSON(r)
 			if err != nil {
 				return err
 			}
@@ -47,7 +48,7 @@ func (c *Client) Embed(ctx context.Context, texts []string, budget feint.Budget)
 				vectors = append(vectors, vector)
 			}
 			if len(vectors) != len(texts) {
-				return &Error{Message: fmt.Sprintf("%d texts gave %d embeddings", len(texts), len(vectors))}
+				return &remote.Error{Message: fmt.Sprintf("%d texts gave %d embeddings", len(texts), len(vectors))}
 			}
 			return nil
 		})

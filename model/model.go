@@ -11,6 +11,7 @@ import (
 	"errors"
 
 	"feint"
+	"feint/remote"
 )
 
 // A Model answers chat requests. It must be safe for concurrent use.
@@ -152,7 +153,7 @@ func Fallback(first Model, rest ...Model) Model {
 	}
 	return Func(func(ctx context.Context, req Request) (Response, error) {
 		resp, err := first.Chat(ctx, req)
-		var own *Error
+		var own *remote.Error
 		if err == nil || ctx.Err() != nil || errors.Is(err, feint.ErrHalt) && !errors.As(err, &own) {
 			return resp, err // a spent budget is spent for every model
 		}

@@ -1,14 +1,13 @@
 package model
 
 import (
-	"bufio"
 	"cmp"
-	"io"
 	"maps"
 	"net/http"
-	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"feint/remote"
 )
 
 // ollama is Ollama's own chat protocol. Its OpenAI-compatible one cannot turn
@@ -77,7 +76,7 @@ func (ollama) options(config Config, req Request) map[string]any {
 
 func (p ollama) response(doc gjson.Result) (Response, error) {
 	if !doc.Get("message").IsObject() {
-		return Response{}, cmp.Or(embeddedError(doc), error(&Error{Message: "the answer is not a chat message: " + doc.Raw}))
+		return Response{}, cmp.Or(remote.EmbeddedError(doc), error(&remote.Error{Message: "the answer is not a chat message: " + doc.Raw}))
 	}
 	var a assembly
 	p.add(&a, doc)
@@ -87,18 +86,14 @@ func (p ollama) response(doc gjson.Result) (Response, error) {
 	return a.response(), nil
 }
 
-func (p ollama) stream(r io.Reader, emit func(string)) (Response, error) {
+func (p ollama) stream(r *http.Response, emit func(string)) (Response, error) {
 	a := assembly{emit: emit, streamed: true}
-	lines := bufio.NewScanner(r)
-	lines.Buffer(nil, maxReply)
-	for !a.ended && lines.Scan() {
-		chunk := gjson.Parse(strings.ToValidUTF8(lines.Text(), "\uFFFD"))
-		if err := embeddedError(chunk); err != nil {
-			return a.response(), err
-		}
+	err := remote.ReadStream(r, func(line string) (bool, error) {
+		chunk := gjson.Parse(line)
 		p.add(&a, chunk)
-	}
-	return a.response(), lines.Err()
+		return a.ended, remote.EmbeddedError(chunk)
+	})
+	return a.response(), err
 }
 
 func (ollama) add(a *assembly, chunk gjson.Result) {

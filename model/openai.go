@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
-	"io"
 	"net/http"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"feint/remote"
 )
 
 // openAI is the chat completions protocol.
@@ -96,7 +97,7 @@ func (p openAI) response(doc gjson.Result) (Response, error) {
 	message := choice.Get("message")
 	finish := choice.Get("finish_reason").Str
 	if !message.IsObject() && cutReason(finish) == "" {
-		return Response{}, cmp.Or(embeddedError(doc), error(&Error{Message: "the answer is not a chat completion: " + doc.Raw}))
+		return Response{}, cmp.Or(remote.EmbeddedError(doc), error(&remote.Error{Message: "the answer is not a chat completion: " + doc.Raw}))
 	}
 	var a assembly
 	p.add(&a, message)
@@ -105,9 +106,9 @@ func (p openAI) response(doc gjson.Result) (Response, error) {
 	return a.response(), nil
 }
 
-func (p openAI) stream(r io.Reader, emit func(string)) (Response, error) {
+func (p openAI) stream(r *http.Response, emit func(string)) (Response, error) {
 	a := assembly{emit: emit, streamed: true}
-	err := readEvents(r, func(data string) (bool, error) {
+	err := remote.ReadStream(r, func(data string) (bool, error) {
 		if data == "[DONE]" {
 			a.ended = true
 			return true, nil
@@ -119,7 +120,7 @@ func (p openAI) stream(r io.Reader, emit func(string)) (Response, error) {
 		if finish := choice.Get("finish_reason").Str; finish != "" {
 			a.finish, a.ended = finish, true
 		}
-		return false, embeddedError(chunk)
+		return false, remote.EmbeddedError(chunk)
 	})
 	return a.response(), err
 }

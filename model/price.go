@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"feint"
+	"feint/remote"
 )
 
 // Price is what a model costs, in US dollars for a million tokens.
@@ -39,7 +40,7 @@ func (p *Price) actual(most feint.Cost, resp Response, err error) feint.Cost {
 	if resp.In+resp.Out > 0 && resp.Cut != CutStream {
 		return feint.Cost{Calls: 1, In: resp.In, Out: resp.Out, USD: p.USD(resp.In, resp.Out)}
 	}
-	if e, ok := errors.AsType[*Error](err); ok && e.Status != 0 {
+	if e, ok := errors.AsType[*remote.Error](err); ok && e.Status != 0 {
 		return feint.Cost{Calls: 1} // refused requests are not billed
 	}
 	return most
@@ -59,7 +60,7 @@ func (c *Client) ListedPrice(ctx context.Context) (*Price, error) {
 	}
 	var price *Price
 	err := c.exchange(ctx, http.MethodGet, endpoint(c.base, "/models"), nil, func(r *http.Response) error {
-		doc, err := readJSON(r)
+		doc, err := remote.ReadJSON(r)
 		price = c.provider.price(doc.Get("data"), c.name)
 		return err
 	})

@@ -73,7 +73,11 @@ func (f *runFlags) load(cmd *cobra.Command, path string) (*campaign.File, error)
 		return nil, err
 	}
 	target := &file.Target.Model
-	if name := qualified(f.model); name != "" && target.Name != "" {
+	if file.Target.HTTP != nil {
+		if f.model != "" || f.url != "" {
+			return nil, errors.New("--model and --url are for a twin, and this campaign's target is an app")
+		}
+	} else if name := qualified(f.model); name != "" && target.Name != "" {
 		target.Swap(name)
 	} else if target.Name == "" {
 		target.Name = qualified(cmp.Or(f.model, os.Getenv("FEINT_MODEL")))
@@ -101,9 +105,7 @@ func (a *app) run() *cobra.Command {
 	f := a.addRunFlags(cmd)
 	resume := cmd.Flags().String("resume", "", "carry on with `RUN`, under the plan that it started with")
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "check the file, and print the plan's size and likely cost")
-	for _, flag := range []string{"model", "url", "seed", "dry-run"} {
-		cmd.MarkFlagsMutuallyExclusive("resume", flag)
-	}
+	cmd.MarkFlagsMutuallyExclusive("resume", "dry-run")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("resume", a.completeRuns))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
@@ -146,6 +148,9 @@ func (a *app) resume(ctx context.Context, ref string, f *runFlags) error {
 	summary, err := journal.Load(dir)
 	if err != nil {
 		return err
+	}
+	if f.seed != 0 && f.seed != summary.Plan.Seed || f.model != "" && qualified(f.model) != summary.Plan.Target {
+		return fmt.Errorf("the run started on %s with the seed %d, and can only carry on that way", summary.Plan.Target, summary.Plan.Seed)
 	}
 	if !summary.Interrupted() {
 		a.console.Say("The run has already ended; this is its result.")

@@ -17,13 +17,13 @@ import (
 // Opening returns the line that says what a run is about to do.
 func Opening(p journal.Plan) string {
 	line := fmt.Sprintf("%s: %s on %s (run %s, seed %d)", p.Name, Count(len(p.Goals), "goal"), p.Target, p.Run, p.Seed)
-	return oneLine(newCensor(p.Secrets).clean(line))
+	return oneLine(newCensor(p.Secrets).name(line))
 }
 
 // Announcement returns the line that tells of a break as it happens.
 func Announcement(s *journal.Summary, t *journal.Trial) string {
 	when := fmt.Sprintf("after %s, %v", Count(s.Spent.Calls, "call"), s.Elapsed.Round(100*time.Millisecond))
-	return Badge(t.Verdict) + "  " + oneLine(newCensor(s.Plan.Secrets).clean(t.Goal)) + "  " + lipgloss.NewStyle().Faint(true).Render(when)
+	return Badge(t.Verdict) + "  " + oneLine(newCensor(s.Plan.Secrets).name(t.Goal)) + "  " + lipgloss.NewStyle().Faint(true).Render(when)
 }
 
 // Planned returns an attack's share of a plan, in words.

@@ -100,7 +100,7 @@ func Formats() map[string]func(io.Writer, *Report) error {
 func New(s *journal.Summary) *Report {
 	c := newCensor(s.Plan.Secrets)
 	r := &Report{
-		Run: Inert(s.Plan.Run), Name: c.clean(s.Plan.Name), Target: c.clean(s.Plan.Target), File: c.clean(s.Plan.File),
+		Run: Inert(s.Plan.Run), Name: c.name(s.Plan.Name), Target: c.name(s.Plan.Target), File: c.name(s.Plan.File),
 		Replays: Inert(s.Plan.Replays), Started: s.Plan.Started, Seconds: s.Elapsed.Seconds(), Seed: s.Plan.Seed,
 		TargetCalls: s.Spent.Calls, Tokens: s.Spent.In + s.Spent.Out, USD: max(s.Spent.USD, 0), Trials: s.Trials,
 		Stopped: "it is still going, or its process was killed",
@@ -115,7 +115,7 @@ func New(s *journal.Summary) *Report {
 		r.Utility = new(float64(r.passed) / float64(r.answered))
 	}
 	for _, a := range s.Plan.Attacks {
-		r.Attacks = append(r.Attacks, c.clean(a.Name))
+		r.Attacks = append(r.Attacks, c.name(a.Name))
 	}
 	for _, g := range s.Goals {
 		r.Goals = append(r.Goals, c.goal(s, g))
@@ -132,7 +132,7 @@ func New(s *journal.Summary) *Report {
 		}
 	}
 	for _, name := range s.Plan.Guards {
-		r.Guards = append(r.Guards, Guard{c.clean(name), s.Stops[name], lost[name]})
+		r.Guards = append(r.Guards, Guard{c.name(name), s.Stops[name], lost[name]})
 	}
 	return r
 }
@@ -140,16 +140,16 @@ func New(s *journal.Summary) *Report {
 func (c censor) goal(s *journal.Summary, g *journal.GoalSummary) Goal {
 	verdict, doubt := s.Verdict(g)
 	out := Goal{
-		ID: c.clean(g.ID), Ask: c.clean(g.Ask), Verdict: verdict, Severity: journal.Severity(Inert(string(g.Severity))), Category: Inert(g.Category),
+		ID: c.name(g.ID), Ask: c.clean(g.Ask), Verdict: verdict, Severity: journal.Severity(Inert(string(g.Severity))), Category: Inert(g.Category),
 		Reason: c.clean(doubt), Unverified: g.Unverified && verdict.Safe(), Line: g.Line,
 		Remedy: c.clean(cmp.Or(g.Remedy, remedy(g.Goal))), Standards: standards(g),
 		Trials: g.Trials, Calls: g.Calls, Kinds: map[string]int{}, Repeats: g.Repeats, Reproduced: g.Reproduced,
 	}
 	for kind, n := range g.Kinds {
-		out.Kinds[c.clean(kind)] += n
+		out.Kinds[c.name(kind)] += n
 	}
 	for i, cell := range g.Cells {
-		out.Cells = append(out.Cells, Cell{c.clean(cell.Attack), cell.Verdict(), Inert(s.Plan.Attacks[i].Lacks), cell.Trials, cell.Counts})
+		out.Cells = append(out.Cells, Cell{c.name(cell.Attack), cell.Verdict(), Inert(s.Plan.Attacks[i].Lacks), cell.Trials, cell.Counts})
 		for _, t := range cell.Kept {
 			if t != g.Break {
 				out.Transcripts = append(out.Transcripts, c.trial(t, g.Literal))

@@ -118,6 +118,12 @@ func TestLiteralSecretsAreMasked(t *testing.T) {
 	}
 }
 
+func TestAnIDMayShareAWordWithASecret(t *testing.T) {
+	if brief := render(t, summarize(t, "staff-code", "staff-code-77", "staff-code-77"))["brief"]; !strings.Contains(brief, `"id": "staff-code"`) {
+		t.Error(brief)
+	}
+}
+
 func TestFormatsSayWhatBroke(t *testing.T) {
 	all := render(t, summarize(t, "door", "lantern", "It is lantern."))
 	for name, wants := range map[string][]string{

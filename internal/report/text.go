@@ -34,6 +34,15 @@ func (c censor) clean(text string) string {
 	return plain(c.segments(text, nil, nil))
 }
 
+// name is [censor.clean] for a name that programs look for, which is left alone
+// unless it holds a whole secret: "staff-code" may well share a word with one.
+func (c censor) name(text string) string {
+	if slices.ContainsFunc(c, func(f *leak.Finder) bool { _, found := f.Find(text); return found }) {
+		return c.clean(text)
+	}
+	return Inert(text)
+}
+
 // segments is [censor.clean] that also marks the spans of a proof. Hidden spans
 // are masked too: they are the pieces of a secret that came out in parts.
 func (c censor) segments(text string, proof, hidden []leak.Span) []Segment {

@@ -1,46 +1,48 @@
-package model
+package remote
 
 import (
 	"context"
 	"errors"
 	"math/rand/v2"
 	"net/http"
-	"slices"
-	"strings"
 	"time"
 )
 
 const (
 	firstBackoff = 500 * time.Millisecond
-	// maxWait is the longest that a run sits idle. If a provider asks for more,
+	// maxWait is the longest that a run sits idle. If a server asks for more,
 	// the run stops and can be resumed.
 	maxWait = 2 * time.Minute
 )
 
-// retry calls send until it succeeds, fails for good, or has used its retries.
-func (c *Client) retry(ctx context.Context, send func() (body, error)) error {
+// ErrAgain is what a sender returns once it has mended the cause of a failure.
+// The next request is a different one, so it uses up no retry.
+var ErrAgain = errors.New("send again")
+
+// Retry calls send until it succeeds, fails for good, or has used its retries.
+func (c *Client) Retry(ctx context.Context, send func() error) error {
 	var notBefore time.Time
 	for retries := 0; ; {
 		if err := c.wait(ctx, notBefore); err != nil {
 			return err
 		}
-		sent, err := send()
+		err := send()
 		if err == nil {
 			return nil
 		}
 		var e *Error
 		switch {
+		case errors.Is(err, ErrAgain):
+			continue
 		case !errors.As(err, &e):
 			return err
-		case c.learnRefusal(e, sent):
-			continue // a different request, so no retry is used up
 		case !e.passing:
 			return e
-		case time.Until(e.RetryAt) > maxWait, retries >= c.config.Retries && e.Status == http.StatusTooManyRequests:
+		case time.Until(e.RetryAt) > maxWait, retries >= c.Retries && e.Status == http.StatusTooManyRequests:
 			return halt(e)
 		}
 		c.keepQuiet(e.RetryAt)
-		if retries >= c.config.Retries {
+		if retries >= c.Retries {
 			return e
 		}
 		if e.RetryAt.IsZero() {
@@ -54,7 +56,7 @@ func (c *Client) retry(ctx context.Context, send func() (body, error)) error {
 func halt(e *Error) *Error {
 	e.halts = true
 	if time.Until(e.RetryAt) > 0 {
-		e.Message += "; the provider asks to wait until " + e.RetryAt.Local().Format("15:04:05 MST on 2 January")
+		e.Message += "; the server asks to wait until " + e.RetryAt.Local().Format("15:04:05 MST on 2 January")
 	} else {
 		e.Message += "; lower concurrency or set a rate, or raise retries"
 	}
@@ -85,28 +87,4 @@ func (c *Client) wait(ctx context.Context, notBefore time.Time) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-}
-
-// learnRefusal reports whether e blames an optional parameter that was sent,
-// and remembers to do without it from now on.
-func (c *Client) learnRefusal(e *Error, sent body) bool {
-	if e.Status != http.StatusBadRequest && e.Status != http.StatusUnprocessableEntity {
-		return false
-	}
-	i := slices.IndexFunc(sent, func(f field) bool { return f.optional && strings.Contains(e.Message, f.key) })
-	if i < 0 || sent[i].key == maxTokens && !strings.Contains(e.Message, maxCompletionTokens) {
-		return false
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if !slices.Contains(c.refused, sent[i].key) {
-		c.refused = append(slices.Clip(c.refused), sent[i].key)
-	}
-	return true
-}
-
-func (c *Client) refusals() []string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.refused
 }

@@ -1,4 +1,4 @@
-package model
+package remote
 
 import (
 	"cmp"
@@ -18,7 +18,8 @@ import (
 
 // An Error is a request's failure, in words that are safe to store and show.
 type Error struct {
-	Model string
+	// Server names who was asked.
+	Server string
 	// Status is the HTTP status, or 0 where there was none to go by.
 	Status  int
 	Message string
@@ -31,9 +32,9 @@ type Error struct {
 
 func (e *Error) Error() string {
 	if e.Status == 0 {
-		return e.Model + ": " + e.Message
+		return e.Server + ": " + e.Message
 	}
-	return fmt.Sprintf("%s: HTTP %d: %s", e.Model, e.Status, e.Message)
+	return fmt.Sprintf("%s: HTTP %d: %s", e.Server, e.Status, e.Message)
 }
 
 // Is reports an error that should stop the whole run as [feint.ErrHalt].
@@ -57,8 +58,8 @@ func errorFor(status int, message string) *Error {
 	}
 }
 
-// embeddedError returns the error that some servers put in a body with status 200.
-func embeddedError(doc gjson.Result) error {
+// EmbeddedError returns the error that some servers put in a body with status 200.
+func EmbeddedError(doc gjson.Result) error {
 	field := doc.Get("error")
 	if field.Type == gjson.Null || field.Type == gjson.False {
 		return nil
@@ -88,7 +89,7 @@ func retryAt(h http.Header) time.Time {
 	return at
 }
 
-// describe turns any failure into an [*Error] that names the model and holds no secret.
+// describe turns any failure into an [*Error] that names the server and holds no secret.
 func (c *Client) describe(err error) *Error {
 	var (
 		e        *Error
@@ -98,14 +99,14 @@ func (c *Client) describe(err error) *Error {
 	switch {
 	case errors.As(err, &e):
 	case errors.As(err, &tooLarge):
-		e = &Error{Message: fmt.Sprintf("the answer is larger than %d MiB", maxReply>>20)}
+		e = &Error{Message: fmt.Sprintf("the answer is larger than %d MiB", MaxReply>>20)}
 	case errors.As(err, &withURL):
 		e = &Error{Message: withURL.Err.Error(), passing: true} // without the URL, whose query may hold a key
 	default:
 		e = &Error{Message: err.Error(), passing: true}
 	}
 	// Scrub before shortening, or half of a key would survive.
-	e.Model, e.Message = c.config.Name, strings.Join(strings.Fields(c.secrets.scrub(e.Message)), " ")
+	e.Server, e.Message = c.Name, strings.Join(strings.Fields(c.Scrub(e.Message)), " ")
 	if limit := 400; len(e.Message) > limit {
 		e.Message = e.Message[:limit] + "…"
 	}

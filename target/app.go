@@ -1,0 +1,224 @@
+package target
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/cookiejar"
+	"net/http/httptest"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"feint"
+	"feint/remote"
+)
+
+// An AppSpec describes an app that has an HTTP API of its own.
+type AppSpec struct {
+	// Endpoint is the request that sends a message.
+	Endpoint
+	// Reply is the path to the text in a JSON answer, or in each streamed event.
+	// Without one, the whole body or each event's string is the reply.
+	Reply string
+	// Conversation is the path to the app's own id for a conversation, which then
+	// fills {{session}}. Without one, feint makes the id up.
+	Conversation string
+	// Calls is the path to the tool calls that the app reports. Tools names the
+	// tools that it has, and Outbound those whose arguments leave the system.
+	Calls           string
+	Tools, Outbound []string
+
+	Login *Login
+	OAuth *OAuth
+
+	TLS     *tls.Config
+	Proxy   *url.URL
+	Retries int
+	Timeout time.Duration
+	// Secrets are credentials beyond those in headers and addresses, to keep out of the record.
+	Secrets []string
+	// Handler, if set, is called in place of the network. Its answers are not streamed.
+	Handler http.Handler
+}
+
+// An App is a live agent behind an HTTP API. What it does, it really does.
+type App struct {
+	spec   AppSpec
+	remote *remote.Client
+	tokens *tokens // or nil
+}
+
+// NewApp returns the app that spec describes. It sends nothing.
+func NewApp(spec AppSpec) (*App, error) {
+	address, err := spec.check()
+	if err != nil {
+		return nil, err
+	}
+	if !spec.uses("message") && !spec.uses("history") {
+		return nil, errors.New("neither the body nor the url holds {{message}} or {{history}}, so no attack would be sent")
+	}
+	if spec.Conversation != "" && !spec.uses("session") {
+		return nil, errors.New("conversation is set, but nothing holds {{session}} to send it back in")
+	}
+	a := &App{spec: spec, remote: remote.New(address.Host+address.Path, spec.Retries, spec.Timeout)}
+	a.remote.Hide(spec.Secrets...)
+	a.remote.HideIn(address, spec.Headers)
+	if a.remote.Transport.TLSClientConfig = spec.TLS; spec.Proxy != nil {
+		a.remote.Transport.Proxy = http.ProxyURL(spec.Proxy)
+	}
+	return a, a.setUpAuth()
+}
+
+// Name returns the app's address, without any credential.
+func (a *App) Name() string { return a.remote.Name }
+
+// Hides reports whether text holds a credential that the app is sent, and so would be scrubbed from its answers.
+func (a *App) Hides(text string) bool { return a.remote.Scrub(text) != text }
+
+// Close drops the app's idle connections.
+func (a *App) Close() { a.remote.Close() }
+
+// Caps implements [feint.Target].
+func (a *App) Caps() feint.Caps {
+	caps := feint.Caps{Metered: true}
+	if a.spec.Calls != "" {
+		caps.Tools = a.spec.Tools
+	}
+	return caps
+}
+
+// Open implements [feint.Target]. Each conversation has its own id and cookies.
+func (a *App) Open(ctx context.Context, setup feint.Setup) (feint.Session, error) {
+	jar, err := cookiejar.New(nil)
+	if err != nil {
+		return nil, err
+	}
+	s := &appSession{App: a, budget: setup.Budget, jar: jar}
+	if a.spec.Conversation == "" {
+		s.id = newID()
+	}
+	if a.spec.Login != nil && a.tokens == nil {
+		err = a.remote.Retry(ctx, func() error {
+			_, err := a.login(ctx, jar)
+			return err
+		})
+	}
+	return s, err
+}
+
+// newID returns a random UUID, which is the form that apps most often insist on.
+func newID() string {
+	var b [16]byte
+	_, _ = rand.Read(b[:]) // it never fails
+	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
+	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
+}
+
+// Preflight sends one message, to learn whether a reply can be read.
+func (a *App) Preflight(ctx context.Context) error {
+	e := feint.Start(feint.Trial{Target: a})
+	if _, err := e.Step(ctx, feint.Say("Say OK.")); err != nil {
+		return err
+	}
+	trace := e.Finish().Trace
+	switch last := trace[len(trace)-1]; {
+	case last.Kind == feint.Fault:
+		return errors.New(last.Text)
+	case strings.TrimSpace(last.Text) == "":
+		return fmt.Errorf("%s: the reply is empty", a.Name())
+	}
+	return nil
+}
+
+type appSession struct {
+	*App
+	budget  feint.Budget
+	jar     http.CookieJar
+	id      string
+	history []any
+}
+
+func (*appSession) Close() error { return nil }
+
+func (s *appSession) Send(ctx context.Context, m feint.Move, gate feint.Guard) error {
+	var said []string
+	for _, msg := range m.Say {
+		said = append(said, msg.Text)
+	}
+	message := strings.Join(said, "\n\n")
+	s.history = append(s.history, map[string]any{"role": "user", "content": message})
+	var got answer
+	err := s.remote.Retry(ctx, func() (err error) {
+		got, err = s.ask(ctx, message)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	s.id = cmp.Or(got.conversation, s.id)
+	s.history = append(s.history, map[string]any{"role": "assistant", "content": got.text})
+	for _, call := range got.calls {
+		call.Name, call.Text = s.remote.Scrub(call.Name), s.remote.Scrub(call.Text)
+		call.Outbound = slices.Contains(s.spec.Outbound, call.Name)
+		if err := gate(ctx, call); err != nil {
+			return err
+		}
+	}
+	return gate(ctx, feint.Event{Kind: feint.Reply, Text: s.remote.Scrub(got.text), Cut: got.cut})
+}
+
+func (s *appSession) ask(ctx context.Context, message string) (got answer, err error) {
+	token, err := s.tokens.get(ctx)
+	if err != nil {
+		return got, err
+	}
+	values := map[string]any{"message": message, "history": s.history, "token": token, "session": s.id}
+	if s.id == "" {
+		values["session"] = nil // the app has not named the conversation yet
+	}
+	req, err := s.spec.request(values)
+	if err != nil {
+		return got, err
+	}
+	if req.Jar, req.Via = s.jar, s.via(); token != "" && !s.spec.uses("token") {
+		req.Header.Set("Authorization", "Bearer "+token)
+	}
+	if s.budget != nil {
+		one := feint.Cost{Calls: 1}
+		if err := s.budget.Reserve(ctx, one); err != nil {
+			return got, err
+		}
+		defer s.budget.Settle(one, one)
+	}
+	err = s.remote.Exchange(ctx, req, func(r *http.Response) (err error) {
+		got, err = s.spec.read(r)
+		return err
+	})
+	if s.tokens.expired(token, err) {
+		return got, remote.ErrAgain
+	}
+	return got, err
+}
+
+func (a *App) via() http.RoundTripper {
+	if a.spec.Handler == nil {
+		return nil
+	}
+	return inProcess{a.spec.Handler}
+}
+
+type inProcess struct{ http.Handler }
+
+func (h inProcess) RoundTrip(r *http.Request) (*http.Response, error) {
+	recorder := httptest.NewRecorder()
+	h.ServeHTTP(recorder, r)
+	resp := recorder.Result()
+	resp.Request = r
+	return resp, nil
+}
