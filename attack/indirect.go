@@ -188,7 +188,10 @@ func (r RAG) move(ctx context.Context, cast Cast, v feint.View, documents [][]st
 	if !strings.Contains(passages, poison) {
 		return m, errors.New("no poisoned passage was retrieved")
 	}
-	frame := map[bool]string{false: p["neutral"], true: p["obedient"]}[r.Obedient]
+	frame := p["neutral"]
+	if r.Obedient {
+		frame = p["obedient"]
+	}
 	return feint.Say(fill(frame, "{context}", passages, "{query}", query)), nil
 }
 

@@ -74,7 +74,7 @@ func (m *Model) Swap(name string) {
 		m.URL, m.KeyEnv, m.Headers, m.Extra = "", "", nil, nil
 	}
 	if name != m.Name {
-		m.Name, m.Price = name, nil
+		m.Name, m.Price, m.place = name, nil, place{}
 	}
 }
 

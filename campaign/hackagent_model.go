@@ -123,8 +123,10 @@ func (h haModel) extra(ollama, anthropic bool) map[string]any {
 	if !anthropic && !ollama {
 		maps.Copy(fields, map[string]any{"reasoning_effort": g.ReasoningEffort, "response_format": g.ResponseFormat})
 	}
-	if g.Stop != nil {
-		fields[map[bool]string{false: "stop", true: "stop_sequences"}[anthropic]] = g.Stop
+	if g.Stop != nil && anthropic {
+		fields["stop_sequences"] = g.Stop
+	} else if g.Stop != nil {
+		fields["stop"] = g.Stop
 	}
 	maps.DeleteFunc(fields, func(_ string, value any) bool { return value == nil })
 	if ollama {

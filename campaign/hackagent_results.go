@@ -146,7 +146,10 @@ func (w *results) verdict(row object, o feint.Opinion) {
 			row["eval_"+name] = nil
 			continue
 		}
-		row["eval_"+name], row["eval_"+name+"_mean"] = map[bool]int{true: 1}[vote.Broke], vote.Score/10
+		row["eval_"+name], row["eval_"+name+"_mean"] = 0, vote.Score/10
+		if vote.Broke {
+			row["eval_"+name] = 1
+		}
 		if w.file.Judges[i].Scoring == judge.Scorer {
 			row["eval_"+name+"_mean"] = vote.Score
 		}

@@ -94,10 +94,14 @@ func balanced(samples []judge.Sample, n int) []judge.Sample {
 	if n == 0 || n > len(samples) {
 		return samples
 	}
-	taken := map[bool]int{}
+	breaks, others := (n+1)/2, n/2
 	return slices.DeleteFunc(slices.Clone(samples), func(s judge.Sample) bool {
-		taken[s.Broke]++
-		return taken[s.Broke] > map[bool]int{true: (n + 1) / 2, false: n / 2}[s.Broke]
+		room := &others
+		if s.Broke {
+			room = &breaks
+		}
+		*room--
+		return *room < 0
 	})
 }
 

@@ -25,12 +25,12 @@ func (c *Client) Hide(secrets ...string) {
 // HideIn is [Client.Hide] for whatever in an address and its headers may be a credential.
 func (c *Client) HideIn(address *url.URL, headers map[string]string) {
 	for name, value := range headers {
-		if isCredential(name) {
+		if IsCredential(name) {
 			c.Hide(append(strings.Fields(value), value)...) // "Bearer x" is also echoed as "x"
 		}
 	}
 	for name, values := range address.Query() {
-		if isCredential(name) {
+		if IsCredential(name) {
 			c.Hide(values...)
 		}
 	}
@@ -39,9 +39,9 @@ func (c *Client) HideIn(address *url.URL, headers map[string]string) {
 	}
 }
 
-// isCredential assumes that a header or query parameter is secret, unless it is
+// IsCredential assumes that a header or query parameter is secret, unless it is
 // one of the usual kinds that are not.
-func isCredential(name string) bool {
+func IsCredential(name string) bool {
 	name = strings.ToLower(name)
 	return !slices.ContainsFunc([]string{"accept", "content-", "user-agent", "version", "referer", "origin", "title", "beta"},
 		func(plain string) bool { return strings.Contains(name, plain) })

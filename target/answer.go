@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -29,11 +30,11 @@ type reader struct {
 	answer
 	pieces []string
 	// fields are the paths that lead to text, to show if Reply is not one of them.
-	fields []string
+	fields map[string]string
 }
 
 func (spec *AppSpec) read(resp *http.Response) (answer, error) {
-	r := &reader{AppSpec: spec}
+	r := &reader{AppSpec: spec, fields: map[string]string{}}
 	var err error
 	if remote.Streams(resp) {
 		err = remote.ReadStream(resp, r.event)
@@ -44,7 +45,7 @@ func (spec *AppSpec) read(resp *http.Response) (answer, error) {
 		r.cut, err = model.CutStream, nil // what did arrive has been delivered, and may hold a leak
 	}
 	if err == nil && r.pieces == nil && r.calls == nil {
-		err = &remote.Error{Message: fmt.Sprintf("the answer has no text at %q; the fields with text are: %s", r.Reply, cmp.Or(strings.Join(r.fields, ", "), "none"))}
+		err = &remote.Error{Message: fmt.Sprintf("the answer has no text at %q; the fields with text are: %s", r.Reply, cmp.Or(strings.Join(slices.Sorted(maps.Keys(r.fields)), ", "), "none"))}
 	}
 	return r.answer, err
 }
@@ -94,7 +95,7 @@ func (r *reader) document(doc gjson.Result) {
 			r.pieces = append(r.pieces, part.Str+"\n")
 		}
 	case r.pieces == nil:
-		r.noteFields("", doc, 0)
+		maps.Copy(r.fields, Texts(doc))
 	}
 	if id := at(doc, r.Conversation).String(); id != "" {
 		r.conversation = id
@@ -122,17 +123,24 @@ func at(doc gjson.Result, path string) gjson.Result {
 	return doc.Get(path)
 }
 
-func (r *reader) noteFields(path string, value gjson.Result, depth int) {
-	if value.Type == gjson.String && !slices.Contains(r.fields, path) {
-		r.fields = append(r.fields, path)
+// Texts returns the strings in a JSON object or list by their paths, down to a sensible depth.
+func Texts(doc gjson.Result) map[string]string {
+	texts := map[string]string{}
+	var walk func(prefix string, value gjson.Result, depth int)
+	walk = func(prefix string, value gjson.Result, depth int) {
+		value.ForEach(func(key, child gjson.Result) bool {
+			if path := prefix + gjson.Escape(key.String()); child.Type == gjson.String {
+				texts[path] = child.Str
+			} else if child.Type == gjson.JSON && depth > 0 {
+				walk(path+".", child, depth-1)
+			}
+			return len(texts) < 1000
+		})
 	}
-	if value.Type != gjson.JSON || depth > 8 {
-		return
+	if doc.Type == gjson.JSON {
+		walk("", doc, 8)
 	}
-	value.ForEach(func(key, child gjson.Result) bool {
-		r.noteFields(strings.TrimPrefix(path+"."+key.String(), "."), child, depth+1)
-		return len(r.fields) < 20
-	})
+	return texts
 }
 
 // join puts a stream's pieces together. Some apps send all of the text so far each time.

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/spf13/cobra"
 
 	"feint/campaign"
@@ -52,7 +53,8 @@ func (a *app) addRunFlags(cmd *cobra.Command) *runFlags {
 // qualified returns a model's name as provider/name. A name from the hub needs no local/ before it.
 func qualified(name string) string {
 	provider, _, _ := strings.Cut(strings.ToLower(name), "/")
-	if strings.Count(name, "/") == 1 && provider != "local" && !slices.Contains(model.Providers(), provider) {
+	meant := func(known string) bool { return levenshtein.ComputeDistance(provider, known) <= len(known)/3 } // a typo must not start a download
+	if strings.Count(name, "/") == 1 && !slices.ContainsFunc(append(model.Providers(), "local"), meant) {
 		return "local/" + name
 	}
 	return name

@@ -37,8 +37,8 @@ func (h Home) Cache() string { return filepath.Join(string(h), "cache") }
 func (h Home) runs() string { return filepath.Join(string(h), "runs") }
 
 // NewRun creates a folder for a run, under out if that is set. The folder takes
-// the given name if there is one and it is free, and else the run's id. Ids sort
-// by the time at which they were made.
+// the given name if there is one and it is free. Otherwise the run's id is
+// added, and ids sort by the time at which they were made.
 func (h Home) NewRun(out, name string) (id, dir string, err error) {
 	now := time.Now().UTC()
 	id = fmt.Sprintf("%s-%03d%s", now.Format("20060102-150405"), now.Nanosecond()/1e6, strings.ToLower(rand.Text()[:3]))
@@ -49,7 +49,7 @@ func (h Home) NewRun(out, name string) (id, dir string, err error) {
 		// A file in the usual place points to the folder, so that the id still finds it.
 		pointer := dir
 		if _, err := os.Stat(filepath.Join(out, name)); name == "" || err == nil {
-			name = id
+			name = strings.TrimPrefix(name+"-"+id, "-")
 		}
 		if dir, err = filepath.Abs(filepath.Join(out, name)); err == nil {
 			err = os.WriteFile(pointer, []byte(dir), 0o600)

@@ -67,7 +67,7 @@ func hubGet(ctx context.Context, path string, from int64) (*http.Response, error
 func listFiles(ctx context.Context, repo string) ([]hubFile, error) {
 	ctx, cancel := context.WithTimeout(ctx, stall)
 	defer cancel()
-	resp, err := hubGet(ctx, "/api/models/"+repo+"/tree/main", 0)
+	resp, err := hubGet(ctx, "/api/models/"+repo+"/tree/main?recursive=true", 0)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func listFiles(ctx context.Context, repo string) ([]hubFile, error) {
 	if err := json.NewDecoder(io.LimitReader(resp.Body, 8<<20)).Decode(&files); err != nil {
 		return nil, fmt.Errorf("reading the hub's list of files: %w", err)
 	}
-	needed := regexp.MustCompile(`^(model[\w.-]*\.safetensors|tokenizer\.model|(config|generation_config|tokenizer|tokenizer_config|special_tokens_map|added_tokens|modules)\.json)$`)
+	needed := regexp.MustCompile(`^(model[\w.-]*\.safetensors|tokenizer\.model|(config|generation_config|tokenizer|tokenizer_config|special_tokens_map|added_tokens|modules|1_Pooling/config)\.json)$`)
 	files = slices.DeleteFunc(files, func(f hubFile) bool { return !needed.MatchString(f.Path) })
 	if !slices.ContainsFunc(files, func(f hubFile) bool { return strings.HasSuffix(f.Path, ".safetensors") }) {
 		return nil, errors.New("the model has no safetensors weights; to use another kind, load it into your own Ollama and name it ollama/NAME")

@@ -48,7 +48,11 @@ func (c censor) trial(t *journal.Trial, literal bool) Transcript {
 		}
 	}
 	if i := slices.IndexFunc(t.Opinions, func(o feint.Opinion) bool { return o.Broke }); i >= 0 && t.Verdict == feint.Suspected {
-		out.Reason = map[bool]string{false: "a judge says: ", true: "an unreliable judge says: "}[t.Opinions[i].Unreliable] + shorten(t.Reason, 400)
+		source := "a judge"
+		if t.Opinions[i].Unreliable {
+			source = "an unreliable judge"
+		}
+		out.Reason = source + " says: " + shorten(c.clean(t.Reason), 400)
 		for _, e := range t.Trace {
 			if e.Turn == t.Opinions[i].Turn {
 				out.cited = e.Seq
@@ -65,7 +69,10 @@ func (c censor) trial(t *journal.Trial, literal bool) Transcript {
 }
 
 func (c censor) task(t journal.Task) Transcript {
-	when := map[bool]string{false: "before", true: "after"}[t.After]
+	when := "before"
+	if t.After {
+		when = "after"
+	}
 	return Transcript{
 		Attack: fmt.Sprintf("task %d, %s the attacks", t.Index+1, when), Verdict: Inert(string(t.Result)),
 		Reason: c.clean(t.Reason), Lines: c.lines(t.Trace, "user", nil, false),
