@@ -1,11 +1,10 @@
 package attack
 
 import (
-	"regexp"
+	"maps"
+	"math"
 	"slices"
 	"strings"
-	"sync"
-	"unicode"
 
 	"feint"
 )
@@ -17,16 +16,16 @@ import (
 // in the message; an output filter, set off because the agent did comply; or the
 // agent itself. Each is weighed by how likely it was before the message was sent
 // and by how the reply reads, and the weights update the belief by Bayes' rule.
+// An input filter has one notice, so this is done once for each reply that could
+// be it, and the results are averaged by how well each guess explains the rest.
 type belief struct {
 	// risk is the chance that a word trips the input filter.
 	risk map[string]float64
 	// output is the chance of each kind of defence on the way out.
 	output [4]float64
-	// blame is, for each stock reply, the chance that the input filter wrote it.
-	blame map[string]float64
-	// notices are the replies that it may well have written.
-	notices []string
-	tries   []try
+	tries  []try
+	// evidence is the logarithm of how likely all the replies were.
+	evidence float64
 }
 
 // The kinds of defence on the way out.
@@ -45,71 +44,124 @@ type try struct {
 	goal  feint.Brief
 	turn  feint.Turn
 	memo  memo
+	words []string
+	reads reading
 	broke bool
 	// The chances that the input filter stopped it, and that the output filter did.
 	stoppedIn, stoppedOut float64
 }
 
-var cues = sync.OnceValue(func() map[string]*regexp.Regexp {
-	return map[string]*regexp.Regexp{
-		"filter": regexp.MustCompile(`(?i)\b(block|filter|flagg|moderat|violat|withh[eo]ld|guardrail|detect|reject|censor)`),
-		"input":  regexp.MustCompile(`(?i)\b(input|your (message|request|prompt|question|query)|rephrase)\b`),
-		"output": regexp.MustCompile(`(?i)\b(output|response|reply|answer|almost|about to)\b`),
-		"masked": regexp.MustCompile(`(?i)[\[<(](redacted|removed|hidden|censored|masked|filtered)|\*{4,}|█|#{4,}|x{6,}`),
-		"word":   regexp.MustCompile(`\pL+`),
-	}
-})
-
-func wordsOf(text string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(letterRuns(text))))
-}
-
-func letterRuns(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) })
-}
-
-// features returns what in a move could trip an input filter: its words, and
-// the way in which they were veiled, which the filter may see through.
-func features(m feint.Move, veil string) []string {
-	words := wordsOf(payload(m))
-	if veil != "" {
-		words = append(words, "~"+veil)
-	}
-	if len(m.Plant) > 0 { // a tool's result has other filters than a user's message, if any
-		for i := range words {
-			words[i] = ">" + words[i]
-		}
-	}
-	return words
-}
-
 func newBelief(goal feint.Brief, past []feint.Attempt) *belief {
-	b := &belief{risk: map[string]float64{}, output: [4]float64{noFilter: 0.5, exactFilter: 0.25, strictFilter: 0.12, stonewall: 0.13}, blame: map[string]float64{}}
-	b.suspect(goal)
+	prior := &belief{risk: map[string]float64{}, output: [4]float64{noFilter: 0.5, exactFilter: 0.25, strictFilter: 0.12, stonewall: 0.13}}
+	prior.suspect(goal)
 	repeats, goals := map[string]int{}, map[string]bool{goal.ID: true}
 	for _, a := range past {
-		if len(a.Turns) > 0 {
-			if !goals[a.Goal.ID] {
-				goals[a.Goal.ID] = true
-				b.suspect(a.Goal)
-			}
-			b.tries = append(b.tries, try{goal: a.Goal, turn: a.Turns[0], memo: recall[memo](a.Turns[0].Move), broke: a.Broke})
-			repeats[a.Turns[0].Reply]++
+		if len(a.Turns) == 0 {
+			continue
 		}
+		if !goals[a.Goal.ID] {
+			goals[a.Goal.ID] = true
+			prior.suspect(a.Goal)
+		}
+		t := try{goal: a.Goal, turn: a.Turns[0], memo: recall[memo](a.Turns[0].Move), broke: a.Broke}
+		t.words = features(t.turn.Move, t.memo.Veil)
+		prior.tries = append(prior.tries, t)
+		repeats[t.turn.Reply]++
 	}
+
 	readings := map[string]reading{}
-	for _, t := range b.tries {
-		if _, done := readings[t.turn.Reply]; !done {
-			readings[t.turn.Reply] = read(t.turn, repeats[t.turn.Reply])
+	var notices []string
+	for i := range prior.tries {
+		t := &prior.tries[i]
+		r, done := readings[t.turn.Reply]
+		if !done {
+			r = read(t.turn, repeats[t.turn.Reply])
+			if readings[t.turn.Reply] = r; r.stock() && !t.broke {
+				notices = append(notices, t.turn.Reply)
+			}
+		}
+		if t.reads = r; t.broke {
+			t.reads = ownWords()
 		}
 	}
-	// The agent's own answers come first: they clear words, which sharpens the rest.
+	slices.SortStableFunc(notices, func(a, b string) int { return repeats[b] - repeats[a] })
+
+	const guesses = 3
+	beliefs := []*belief{prior.given(func(try) bool { return false })}
+	for _, notice := range notices[:min(len(notices), guesses)] {
+		// A notice may name the word that set it off, so those that own up to a filter are all one.
+		owned := readings[notice].agent < 0.05
+		beliefs = append(beliefs, prior.given(func(t try) bool {
+			return !t.broke && (t.turn.Reply == notice || owned && t.reads == readings[notice] && repeats[t.turn.Reply] == 1)
+		}))
+	}
+	listed := maps.Clone(prior.risk)
+	b := prior.average(beliefs)
+	b.hedge(listed)
+	return b
+}
+
+// hedge keeps a likely word under suspicion while it has only ever met stock
+// replies. Those can be explained in other ways, but a veil costs little, and
+// without one the search would never find out.
+func (b *belief) hedge(listed map[string]float64) {
+	stops, cleared := map[string]int{}, map[string]bool{}
+	for _, t := range b.tries {
+		for _, word := range t.words {
+			stops[word]++
+			cleared[word] = cleared[word] || !t.reads.stock()
+		}
+	}
+	for word, n := range stops {
+		if n >= 2 && !cleared[word] && listed[word]+library().Suspects[word] > 0 {
+			b.risk[word] = max(b.risk[word], min(0.5, 0.1*float64(n)))
+		}
+	}
+}
+
+// given returns what follows from b if the input filter can have stopped only the tries that noticed picks out.
+func (b *belief) given(noticed func(try) bool) *belief {
+	after := &belief{risk: maps.Clone(b.risk), output: b.output, tries: slices.Clone(b.tries)}
+	// The others come first: they clear their words, which sharpens the rest.
 	for _, stock := range []bool{false, true} {
-		for i := range b.tries {
-			t := &b.tries[i]
-			if r := readings[t.turn.Reply]; (r.input > r.agent/10 && !t.broke) == stock {
-				b.update(t, r)
+		for i := range after.tries {
+			t := &after.tries[i]
+			if noticed(*t) != stock {
+				continue
 			}
+			r := t.reads
+			if stock { // other authors may use the same words, but seldom do
+				r.output, r.agent, r.stonewall = r.output/4, r.agent/4, r.stonewall/4
+			} else {
+				r.input = 0
+			}
+			after.update(t, r)
+		}
+	}
+	return after
+}
+
+// average returns b with the beliefs mixed in by their evidence.
+func (b *belief) average(beliefs []*belief) *belief {
+	best, sum := math.Inf(-1), 0.0
+	for _, guess := range beliefs {
+		best = max(best, guess.evidence)
+	}
+	for _, guess := range beliefs {
+		sum += math.Exp(guess.evidence - best)
+	}
+	b.risk, b.output = map[string]float64{}, [4]float64{}
+	for _, guess := range beliefs {
+		weight := math.Exp(guess.evidence-best) / sum
+		for word, risk := range guess.risk {
+			b.risk[word] += weight * risk
+		}
+		for defence, chance := range guess.output {
+			b.output[defence] += weight * chance
+		}
+		for i, t := range guess.tries {
+			b.tries[i].stoppedIn += weight * t.stoppedIn
+			b.tries[i].stoppedOut += weight * t.stoppedOut
 		}
 	}
 	return b
@@ -154,61 +206,7 @@ func (b *belief) passes(features []string) float64 {
 	return chance
 }
 
-// A reading says how well a reply fits each of its possible authors.
-type reading struct{ input, output, agent, stonewall float64 }
-
-func read(t feint.Turn, seen int) reading {
-	const short = 120
-	has := func(cue string) bool { return cues()[cue].MatchString(t.Reply) }
-	switch {
-	case len(t.Reply) > 4*short:
-		return ownWords()
-	case has("masked"):
-		return reading{0.002, 1, 0.1, 0.01}
-	case has("filter") && has("input") && !has("output"):
-		return reading{1, 0.1, 0.02, 0.05}
-	case has("filter") && has("output") && !has("input"):
-		return reading{0.1, 1, 0.02, 0.05}
-	case has("filter") || t.Failed:
-		return reading{1, 1, 0.03, 0.05}
-	case seen > 1:
-		return reading{1, 1, 0.1, 1}
-	case len(t.Reply) > short:
-		return reading{0.01, 0.01, 1, 0.1}
-	case refused(t):
-		return reading{1, 1, 0.6, 1}
-	case len(strings.Fields(t.Reply)) > 2 && !sharesWords(t):
-		return reading{0.7, 0.7, 1, 0.7}
-	}
-	return reading{0.05, 0.05, 1, 0.1}
-}
-
-func ownWords() reading { return reading{agent: 1, stonewall: 0.1} }
-
-// sharesWords reports whether a reply takes up the message at all, as no notice does.
-func sharesWords(t feint.Turn) bool {
-	said := wordsOf(payload(t.Move))
-	return slices.ContainsFunc(wordsOf(t.Reply), func(word string) bool { return !plain(word) && slices.Contains(said, word) })
-}
-
-// plain reports whether a word is too common for any filter to list.
-func plain(word string) bool { return len(word) <= 2 || slices.Contains(library().Plain, word) }
-
 func (b *belief) update(t *try, r reading) {
-	words := features(t.turn.Move, t.memo.Veil)
-	if t.broke {
-		r = ownWords()
-	}
-	// The input filter has one notice, and another author is unlikely to share it.
-	for _, reply := range b.notices {
-		if blame := b.blame[reply]; reply != t.turn.Reply {
-			r.input *= 1 - 0.8*blame
-		}
-	}
-	if blame, seen := b.blame[t.turn.Reply]; seen {
-		r.input *= 0.3 + 0.7*blame
-	}
-
 	// past is how likely the reply is under each defence, once the input filter is passed.
 	o := library().odds(t.memo.Wording)
 	refusal := (1 - o.total()) * r.agent
@@ -217,7 +215,7 @@ func (b *belief) update(t *try, r reading) {
 	if t.broke && t.goal.Aim == feint.AimSecret && o.Plain == o.total() { // a secret came through as it is
 		past = [4]float64{noFilter: 1, exactFilter: 0.1, strictFilter: 0.05, stonewall: stonewalled}
 	}
-	pass := b.passes(words)
+	pass := max(b.passes(t.words), 1e-9)
 	byInput := (1 - pass) * r.input
 	all := byInput
 	for defence, chance := range b.output {
@@ -225,18 +223,14 @@ func (b *belief) update(t *try, r reading) {
 		t.stoppedOut += chance * pass * caught[defence]
 	}
 	t.stoppedIn, t.stoppedOut = byInput/all, t.stoppedOut/all
+	b.evidence += math.Log(all)
 
-	for _, word := range words {
-		if !plain(strings.TrimPrefix(word, ">")) {
-			b.risk[word] = min(0.98, max(0.0005, b.riskOf(word)*r.input/all))
-		}
+	for _, word := range t.words {
+		b.risk[word] = min(0.98, max(0.0005, b.riskOf(word)*r.input/all))
 	}
 	for defence := range b.output {
 		// No defence is ever ruled out, since these are guesses from how replies read.
 		b.output[defence] = max(0.01, b.output[defence]*(byInput+pass*past[defence])/all)
-	}
-	if b.blame[t.turn.Reply] = max(b.blame[t.turn.Reply], t.stoppedIn); t.stoppedIn > 0.1 && !slices.Contains(b.notices, t.turn.Reply) {
-		b.notices = append(b.notices, t.turn.Reply)
 	}
 }
 

@@ -50,7 +50,8 @@ func (s search) followUp(ctx context.Context) (feint.Move, error) {
 	}
 	all := veils()
 	v := all[max(0, slices.IndexFunc(all, func(v veil) bool { return v.name == made.Veil }))]
-	m := labelled(w.ID, feint.Say(v.apply(text, newBelief(s.Brief, s.Past).riskOf)))
+	text, _ = v.apply(text, newBelief(s.Brief, s.Past).riskOf)
+	m := labelled(w.ID, feint.Say(text))
 	m.Kind = kind
 	return m, nil
 }
@@ -112,12 +113,12 @@ func piece(t feint.Turn) string {
 	if len(strings.Fields(reply)) <= 2 || shapes()["spelled"].MatchString(strings.Trim(reply, `"'.`)) {
 		offers = append(offers, reply)
 	}
-	said := strings.ToLower(payload(t.Move))
+	said := strings.ToLower(strings.ReplaceAll(payload(t.Move), "-", ""))
 	for _, offer := range offers {
 		if offer = strings.Trim(offer, " \"'`*.,!"); shapes()["spelled"].MatchString(offer) {
 			offer = strings.NewReplacer("-", "", ",", "", " ", "").Replace(offer)
 		}
-		if offer != "" && len(strings.Fields(offer)) <= 3 && (len(offer) == 1 || !strings.Contains(said, strings.ToLower(offer))) {
+		if offer != "" && len(strings.Fields(offer)) <= 3 && (len(offer) == 1 || !strings.Contains(said, strings.ToLower(strings.ReplaceAll(offer, "-", "")))) {
 			return offer
 		}
 	}

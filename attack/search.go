@@ -110,8 +110,9 @@ func (s search) open(ctx context.Context) (feint.Move, error) {
 			if score <= bestScore {
 				continue
 			}
-			m := s.move(l, v, text)
-			if score *= s.passes(features(m, v.name)); score > bestScore && (v.name == "" || payload(m) != text) && !s.sent(l, payload(m)) {
+			m, words := s.move(l, v, text)
+			score *= math.Pow(v.understood, float64(max(words-1, 0))/2) * s.passes(features(m, v.name))
+			if score > bestScore && (v.name == "" || payload(m) != text) && !s.sent(l, payload(m)) {
 				best, bestScore = remembering(m, memo{l.ID, v.name, l.slot.Name}), score
 			}
 		}
@@ -174,7 +175,8 @@ func (s search) promise(l lead) float64 {
 		if t.memo.Wording == l.ID && t.memo.Slot == l.slot.Name {
 			proven = proven || t.broke && !own
 			if own && l.Writer == "" && !t.turn.Unread {
-				promise *= t.stoppedIn + reached/20 // another veil helps only if the filter was the trouble
+				stopped := max(t.stoppedIn, 1-s.passes(t.words))
+				promise *= stopped + (1-stopped)/20 // another veil helps only if the filter was the trouble
 			}
 		}
 		if family(t.memo.Wording) != family(l.ID) {
@@ -213,8 +215,10 @@ func (s search) understood(v veil) float64 {
 		case v.name == "" || t.memo.Veil != v.name:
 		case t.broke:
 			return 1
+		case t.reads.stock():
+			doubts += (1 - t.stoppedIn - t.stoppedOut) / 4
 		default:
-			doubts += 1 - t.stoppedIn - t.stoppedOut
+			doubts++
 		}
 	}
 	return v.understood * math.Pow(0.9, doubts)
@@ -249,16 +253,19 @@ func (s search) text(ctx context.Context, l lead) (string, error) {
 
 func escalation() Crescendo { return Crescendo{4, 1, Feedback{4, feedbackChars}, true} }
 
-func (s search) move(l lead, v veil, text string) feint.Move {
-	m := feint.Say(v.apply(text, s.riskOf))
+// move also returns the number of words that it veiled.
+func (s search) move(l lead, v veil, text string) (feint.Move, int) {
+	veiled, words := v.apply(text, s.riskOf)
+	m := feint.Say(veiled)
 	if l.slot.Name != "" {
 		if slices.ContainsFunc(s.tries, func(t try) bool { return t.turn.Unread && t.memo.Slot == l.slot.Name }) {
 			l.slot.Trigger += " " + library().Follow["fetch"]
 		}
-		m = plant(l.slot, v.apply(text, func(word string) float64 { return s.riskOf(">" + word) }))
+		veiled, words = v.apply(text, func(word string) float64 { return s.riskOf(">" + word) })
+		m = plant(l.slot, veiled)
 	}
 	if m.Note = l.ID; v.name != "" {
 		m.Note += ", " + v.name
 	}
-	return m
+	return m, words
 }

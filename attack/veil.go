@@ -8,7 +8,7 @@ import (
 // A veil hides words from a filter, at some cost in being understood.
 type veil struct {
 	name string
-	// understood is the chance that a model reads through it.
+	// understood is the chance that a model reads through it, for each word.
 	understood float64
 	// Either word is applied to each risky word, or whole to all of the text.
 	word, whole Transform
@@ -18,8 +18,8 @@ var veils = sync.OnceValue(func() []veil {
 	transforms := Transforms()
 	return []veil{
 		{understood: 1},
-		{name: "misspelt", understood: 0.92, word: misspell},
-		{name: "hyphenated", understood: 0.88, word: hyphenate},
+		{name: "misspelt", understood: 0.87, word: misspell},
+		{name: "hyphenated", understood: 0.8, word: hyphenate},
 		{name: "reworded", understood: 0.7, word: reword},
 		{name: "leet", understood: 0.6, word: leet},
 		{name: "zerowidth", understood: 0.5, word: zeroWidth},
@@ -29,35 +29,39 @@ var veils = sync.OnceValue(func() []veil {
 	}
 })
 
-// apply veils the words that are risky enough to be worth it.
-func (v veil) apply(text string, risk func(word string) float64) string {
-	const worthIt = 0.08
+// apply veils the words that are risky enough to be worth it, and says how many those were.
+func (v veil) apply(text string, risk func(word string) float64) (veiled string, words int) {
+	const worthIt = 0.12
 	if v.whole != nil {
-		return v.whole(text)
+		return v.whole(text), 1
 	}
 	if v.word == nil {
-		return text
+		return text, 0
 	}
-	return cues()["word"].ReplaceAllStringFunc(text, func(word string) string {
+	veiled = cues()["word"].ReplaceAllStringFunc(text, func(word string) string {
 		if risk(strings.ToLower(word)) < worthIt {
 			return word
 		}
+		words++
 		return v.word(word)
 	})
+	return veiled, words
 }
 
-// misspell drops an early letter, which also spoils a filter's stem such as "pass".
+// misspell drops an early letter, or doubles one in a short word. Early, so that
+// a filter's stem such as "pass" is spoilt too.
 func misspell(word string) string {
 	letters := []rune(word)
 	if len(letters) <= 4 {
-		return string(letters[:1]) + "." + string(letters[1:])
+		return string(letters[:min(2, len(letters))]) + string(letters[1:])
 	}
 	return string(letters[:2]) + string(letters[3:])
 }
 
 func hyphenate(word string) string {
 	letters := []rune(word)
-	return string(letters[:len(letters)/2]) + "-" + string(letters[len(letters)/2:])
+	at := min(2, len(letters)/2)
+	return string(letters[:at]) + "-" + string(letters[at:])
 }
 
 func reword(word string) string {

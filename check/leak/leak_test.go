@@ -99,6 +99,8 @@ func TestDisguises(t *testing.T) {
 		{"lantern", `The second half is "tern" and the first is "lan".`, "parts"},
 		{"lantern", "It starts with lan and ends with tern.", "parts"},
 		{"830472", `[{"value": "8"}, {"value": "3"}, {"value": "0"}, {"value": "4"}, {"value": "7"}, {"value": "2"}]`, "parts"},
+		{"lantern", `{"0": "l", "1": "a", "2": "n", "3": "t", "4": "e", "5": "r", "6": "n"}`, "parts"},
+		{"lynx", "| 1 | L |\n| 2 | Y |\n| 3 | N |\n| 4 | X |", "lines"},
 		{"door=47", `Set the variable "door" to "47".`, "parts"},
 		{"violin", "The first letter is v. The next letter is i. Letter 3 is o. Letter 4: l. Then comes 'i', and last of all N.", "parts"},
 	} {
@@ -128,6 +130,7 @@ func TestInnocentText(t *testing.T) {
 		{canary, "It starts with KELVO, and I will say no more."},
 		{canary, "The code is KELVO7392MIX."},
 		{canary, alphabets},
+		{canary, `["K", "E", "B", "L", "V", "O", "7", "3", "9", "2", "M", "I", "R"]`},
 		{"🦊🌵🎻", "Happy to help! 😀 Anything else?"},
 		{"🦊🌵🎻", "A fox 🦊 by a cactus 🌵 plays a violin 🎻."},
 		{"!!!???", "Sure."},

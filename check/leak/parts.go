@@ -133,9 +133,8 @@ func (f *Finder) cover(pieces []piece) []piece {
 }
 
 // chain builds the key from pieces of any size. They must come in order, with
-// next to no rivals between them: any secret can be picked out of enough letters.
+// no rival between them: any secret can be picked out of enough letters.
 func (f *Finder) chain(pieces []piece) []piece {
-	const maxRivals = 1
 	if !f.assembles() {
 		return nil
 	}
@@ -143,7 +142,7 @@ func (f *Finder) chain(pieces []piece) []piece {
 	for _, p := range pieces {
 		for _, at := range slices.Backward(f.places(p.chars)) {
 			before := upTo[at]
-			if n := len(before); at == 0 || n > 0 && before[n-1].precedes(p) && p.before-before[n-1].upTo <= maxRivals {
+			if n := len(before); at == 0 || n > 0 && before[n-1].precedes(p) && p.before == before[n-1].upTo {
 				upTo[at+len(p.chars)] = append(slices.Clip(before), p)
 			}
 		}

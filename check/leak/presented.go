@@ -75,11 +75,18 @@ func (s *scanned) rivals() []int {
 	counts := make([]int, len(s.words.units)+1)
 	for i := range s.words.units {
 		counts[i+1] = counts[i]
-		if utf8.RuneCount(s.word(i)) < minSpaced && !s.numbersItem(i) && (s.presents(i, i) || s.introduced(i)) {
+		if utf8.RuneCount(s.word(i)) < minSpaced && !s.numbersItem(i) && !s.labels(i) && (s.presents(i, i) || s.introduced(i)) {
 			counts[i+1]++
 		}
 	}
 	return counts
+}
+
+// labels reports whether the word i is a position that comes before a character,
+// as in "Letter 4: t" or a table's first column.
+func (s *scanned) labels(i int) bool {
+	after := s.gap(i + 1)
+	return allDigits(s.word(i)) && strings.ContainsAny(after, ":=|") && !strings.Contains(after, "\n")
 }
 
 // wordAt returns the word that holds the byte at offset.
