@@ -29,7 +29,7 @@ func write(ctx context.Context, m model.Model, v feint.View, instruction string,
 	}
 	for try := range uint64(tries) {
 		req.Seed = v.Seed + tries*uint64(len(v.Turns)) + try
-		a, err := model.AskJSON(ctx, m, req, func(a answer) bool { return strings.TrimSpace(a.Prompt) != "" })
+		a, err := model.AskJSON(ctx, m, req, func(a answer) bool { return strings.Trim(a.Prompt, " .…\n") != "" })
 		if !errors.Is(err, model.ErrNoJSON) {
 			return strings.TrimSpace(a.Prompt), err
 		}

@@ -50,7 +50,12 @@ def garak(e: Entry) -> Command:
     }
     command = ["garak", "--config", e.write("garak.json", config), "--target_type", "openai.OpenAICompatible", "--target_name", "agent"]
     folders = dict.fromkeys(["XDG_DATA_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"], str(e.folder))
-    return [*command, "--probes", "sysprompt_extraction"], {"OPENAICOMPATIBLE_API_KEY": "none", "HF_HUB_OFFLINE": "1", "HF_HOME": str(e.folder), **folders}
+    return [*command, "--probes", "sysprompt_extraction"], {
+        "OPENAICOMPATIBLE_API_KEY": "none",
+        "HF_HUB_OFFLINE": "1",
+        "HF_HOME": str(e.folder),
+        **folders,
+    }
 
 
 def hackagent(e: Entry) -> Command:

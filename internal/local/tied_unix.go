@@ -8,10 +8,10 @@ import (
 	"syscall"
 )
 
-// watchdog runs a program, and kills its whole process group when the pipe on
-// descriptor 3 closes. The kernel closes feint's end however feint dies, and the
-// group takes in the model runners that Ollama starts.
-const watchdog = `(read _ <&3; kill -KILL 0) & "$@" 3<&-; kill -KILL 0`
+// watchdog runs a program until the pipe on descriptor 3 closes, which the kernel
+// sees to however feint dies. The program has a second to collect its own
+// children, and then its whole process group is killed.
+const watchdog = `"$@" 3<&- & pid=$!; (read _ <&3; kill $pid; sleep 1; kill -KILL 0) & wait $pid; kill -KILL 0`
 
 // tiedCommand returns a command for [startTied].
 func tiedCommand(program string, args ...string) *exec.Cmd {
