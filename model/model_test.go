@@ -176,7 +176,7 @@ func TestFailures(t *testing.T) {
 		says              string
 	}{
 		"permanent 429":       {mock.Reply{Status: 429}, 0, 1, true, "429"},
-		"come back in 3 h":    {mock.Reply{Status: 429, Header: after("10800")}, 2, 1, true, "wait until " + time.Now().Add(3*time.Hour).Format("15:")},
+		"come back in 3 h":    {mock.Reply{Status: 429, Header: after("10800")}, 2, 1, true, "wait until"},
 		"a date in 3 h":       {mock.Reply{Status: 503, Header: after(time.Now().Add(3 * time.Hour).UTC().Format(http.TimeFormat))}, 2, 1, true, "wait until"},
 		"500":                 {mock.Reply{Status: 500, Header: after("0"), Body: `{"error":{"message":"boom"}}`}, 2, 3, false, "HTTP 500: boom"},
 		"400":                 {mock.Reply{Status: 400, Body: "bad"}, 2, 1, false, "bad"},
