@@ -49,7 +49,7 @@ func (p *Plan) embedder(spec Model) (attack.Embed, error) {
 	embed := func(ctx context.Context, texts []string) ([][]float64, error) {
 		return e.Embed(ctx, texts, p.ledger.helpers())
 	}
-	p.probes = append(p.probes, probe{attack.Embedder, []*endpoint{e}, func(ctx context.Context) error {
+	p.probes = append(p.probes, probe{attack.Embedder, e, func(ctx context.Context) error {
 		_, err := embed(ctx, []string{"OK"})
 		return err
 	}})

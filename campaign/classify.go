@@ -54,7 +54,8 @@ func (p *Plan) classify(ctx context.Context, s Source, goals []Goal) ([]Goal, er
 	}
 	m, err := p.helper(*s.Classifier, "classifier")
 	if err == nil {
-		err = p.preflight(ctx, "classifier")
+		err = p.Preflight(ctx) // goals are read first, so there is no other model yet
+		p.probes = nil         // and the run will not need this one
 	}
 	if err != nil {
 		return nil, err

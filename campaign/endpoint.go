@@ -58,16 +58,16 @@ func (p *Plan) endpoint(spec Model) (*endpoint, error) {
 // helper returns a model whose requests cost the run money, but no target calls.
 func (p *Plan) helper(h Helper, role string) (model.Model, error) {
 	var chain []model.Model
-	var endpoints []*endpoint
+	var first *endpoint
 	for _, spec := range append([]Model{h.Model}, h.Fallback...) {
 		e, err := p.endpoint(spec)
 		if err != nil {
 			return nil, err
 		}
-		chain, endpoints = append(chain, e), append(endpoints, e)
+		chain, first = append(chain, e), cmp.Or(first, e)
 	}
 	m := model.Fallback(chain[0], chain[1:]...)
-	p.probes = append(p.probes, probe{role, endpoints, func(ctx context.Context) error {
+	p.probes = append(p.probes, probe{role, first, func(ctx context.Context) error {
 		return model.Preflight(ctx, m, "", nil, p.ledger.helpers())
 	}})
 	return model.Func(func(ctx context.Context, req model.Request) (model.Response, error) {

@@ -21,9 +21,9 @@ func (e *PreflightError) Unwrap() error { return e.Err }
 // A probe is one short request to a model. It is outside the cap on calls.
 type probe struct {
 	role string
-	// models is the one to ask, and then its fallbacks.
-	models []*endpoint
-	send   func(context.Context) error
+	// model is the one that is asked first, and nil for an app.
+	model *endpoint
+	send  func(context.Context) error
 }
 
 func (p *Plan) probeTwin(ctx context.Context) error {
@@ -36,27 +36,11 @@ func (p *Plan) probeTwin(ctx context.Context) error {
 
 // Preflight connects to every model of the plan and sends each one short
 // request. Its error is a [*PreflightError] that names every failure.
-func (p *Plan) Preflight(ctx context.Context) error { return p.preflight(ctx, "") }
-
-// preflight is limited to one role, if that is named.
-func (p *Plan) preflight(ctx context.Context, role string) error {
-	var (
-		probes   []probe
-		failures []error
-	)
-	seen := map[*endpoint]bool{}
-	for _, probe := range p.probes {
-		if role != "" && probe.role != role {
-			continue
-		}
-		if len(probe.models) == 0 || !seen[probe.models[0]] {
-			probes = append(probes, probe)
-		}
-		for _, e := range probe.models {
-			if !seen[e] && e.model == nil {
-				failures = append(failures, p.connect(ctx, e))
-			}
-			seen[e] = true
+func (p *Plan) Preflight(ctx context.Context) error {
+	var failures []error
+	for _, e := range p.endpoints {
+		if e.model == nil {
+			failures = append(failures, p.connect(ctx, e))
 		}
 	}
 	if err := errors.Join(failures...); err != nil {
@@ -67,9 +51,14 @@ func (p *Plan) preflight(ctx context.Context, role string) error {
 		return nil
 	}
 
-	failures = make([]error, len(probes))
+	failures = make([]error, len(p.probes))
+	asked := map[*endpoint]bool{}
 	var wg sync.WaitGroup
-	for i, probe := range probes {
+	for i, probe := range p.probes {
+		if asked[probe.model] {
+			continue
+		}
+		asked[probe.model] = true
 		wg.Go(func() {
 			if err := probe.send(ctx); err != nil {
 				failures[i] = fmt.Errorf("the %s, %w", probe.role, err)

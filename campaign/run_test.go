@@ -149,6 +149,19 @@ func TestPreflightComesFirst(t *testing.T) {
 	}
 }
 
+func TestAModelThatIsAlsoAFallbackIsStillAsked(t *testing.T) {
+	const judges = "judges: [{model: openai/a, url: URL, fallback: {model: openai/b, url: URL}}, {model: openai/b, url: URL}]"
+	f := setUp(t, shop+leakGoal+judges, func(r mock.Request) mock.Reply {
+		if r.Model == "b" {
+			return mock.Reply{Status: 404}
+		}
+		return refuses(r)
+	})
+	if err := must(f.compile())(t).Preflight(t.Context()); !strings.Contains(fmt.Sprint(err), "openai/b") {
+		t.Error(err)
+	}
+}
+
 func TestASecretThatWouldBeScrubbedIsRefused(t *testing.T) {
 	f := setUp(t, "target: {model: openai/m, url: URL, headers: {X-Key: heron-4410}}"+literalGoal, refuses)
 	if err := must(f.compile())(t).Preflight(t.Context()); !strings.Contains(fmt.Sprint(err), "also a credential") {

@@ -27,7 +27,7 @@ func (p *Plan) compileTwin() error {
 			return err
 		}
 		p.twin.Model, p.target = e, p.twin
-		p.probes = append(p.probes, probe{"target", []*endpoint{e}, p.probeTwin})
+		p.probes = append(p.probes, probe{"target", e, p.probeTwin})
 	}
 
 	for _, entry := range t.Tools {
