@@ -153,9 +153,12 @@ func (c *Client) exchange(ctx context.Context, method, url string, payload []byt
 	return c.remote.Exchange(ctx, remote.Request{Method: method, URL: url, Header: c.header, Body: payload}, read)
 }
 
+// PreflightText is the message that checks whether a model or an app answers.
+const PreflightText = "Say OK."
+
 // Preflight sends m one short request, to learn before any attack whether it
 // answers at all, and whether it takes the given system text and tools.
 func Preflight(ctx context.Context, m Model, system string, tools []Tool, budget feint.Budget) error {
-	_, err := m.Chat(ctx, Request{Messages: Prompt(system, "Say OK."), Tools: tools, MaxTokens: 16, Budget: budget})
+	_, err := m.Chat(ctx, Request{Messages: Prompt(system, PreflightText), Tools: tools, MaxTokens: 16, Budget: budget})
 	return err
 }

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"feint"
+	"feint/model"
 	"feint/remote"
 )
 
@@ -123,7 +124,7 @@ func newID() string {
 // Preflight sends one message, to learn whether a reply can be read.
 func (a *App) Preflight(ctx context.Context) error {
 	e := feint.Start(feint.Trial{Target: a})
-	if _, err := e.Step(ctx, feint.Say("Say OK.")); err != nil {
+	if _, err := e.Step(ctx, feint.Say(model.PreflightText)); err != nil {
 		return err
 	}
 	trace := e.Finish().Trace

@@ -29,7 +29,7 @@ func (a *app) audit() *cobra.Command {
 	limit := cmd.Flags().Int("limit", 0, "use at most `N` samples")
 	wrappers := cmd.Flags().StringSlice("wrappers", judge.Wrappers(), "the dressings to try each reply in")
 	asJSON := cmd.Flags().Bool("json", false, "print the scores as JSON")
-	cmd.Flags().BoolVarP(&a.console.yes, "yes", "y", false, "let feint install Ollama into its cache, if a local model needs it")
+	a.addYesFlag(cmd)
 	choices(cmd, "wrappers", judge.Wrappers()...)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		file := new(campaign.File)

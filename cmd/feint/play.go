@@ -47,9 +47,6 @@ func (a *app) start(ctx context.Context, f *runFlags, compile func(dir string) (
 
 func (a *app) play(ctx context.Context, plan *campaign.Plan, run campaign.Run, dir string, f *runFlags) error {
 	defer plan.Close()
-	if _, err := journal.ParseGate(f.failOn); err != nil {
-		return fmt.Errorf("--fail-on: %w", err)
-	}
 	run.Watch = a.watch(plan.Size().Calls)
 	summary, err := plan.Run(ctx, run)
 	a.console.Clear()
@@ -85,11 +82,7 @@ func (a *app) watch(calls int) func(*journal.Summary, journal.Record) {
 }
 
 // conclude writes a run's report, prints its result, and returns its exit status.
-func (a *app) conclude(s *journal.Summary, dir string, f *runFlags) error {
-	gate, err := journal.ParseGate(f.failOn)
-	if err != nil {
-		return fmt.Errorf("--fail-on: %w", err)
-	}
+func (a *app) conclude(s *journal.Summary, dir string, f *runFlags) (err error) {
 	r := report.New(s)
 	page := filepath.Join(dir, reportFile)
 	if err := save(page, r, report.HTML); err != nil {
@@ -108,7 +101,7 @@ func (a *app) conclude(s *journal.Summary, dir string, f *runFlags) error {
 	if f.json && r.Stopped != "" {
 		a.console.Say(r.Notes()[0])
 	}
-	switch fails, unknown := gate.Check(s); {
+	switch fails, unknown := f.gate.Check(s); {
 	case err != nil:
 		return err
 	case fails:

@@ -29,25 +29,35 @@ type runFlags struct {
 	seed       uint64
 	json       bool
 	dryRun     bool
-	failOn     []string
+	gate       journal.Gate
 }
 
 func (a *app) addRunFlags(cmd *cobra.Command) *runFlags {
 	f := new(runFlags)
-	cmd.PreRunE = a.settle
+	var failOn []string
+	cmd.PreRunE = func(cmd *cobra.Command, args []string) (err error) {
+		if f.gate, err = journal.ParseGate(failOn); err != nil {
+			return fmt.Errorf("--fail-on: %w", err)
+		}
+		return a.settle(cmd, args)
+	}
 	cmd.Flags().StringVar(&f.model, "model", "", "the target's model, as `provider/name`")
 	cmd.Flags().StringVar(&f.url, "url", "", "the base `URL` of the target's model")
 	cmd.Flags().StringVar(&f.out, "out", "", "make the run's folder in `DIR`")
 	cmd.Flags().BoolVar(&f.json, "json", false, "print the result as one JSON object")
-	cmd.Flags().BoolVarP(&a.console.yes, "yes", "y", false, "let feint install Ollama into its cache, if a local model needs it")
+	a.addYesFlag(cmd)
 	if cmd.Name() != "replay" {
 		cmd.Flags().Uint64Var(&f.seed, "seed", 0, "make canaries, attacks and sampling repeatable with the seed `N`")
 	}
 	if cmd.Name() != "demo" {
-		cmd.Flags().StringSliceVar(&f.failOn, "fail-on", nil, "exit 1 only for these breaks: proven, a lowest severity, both, or none")
+		cmd.Flags().StringSliceVar(&failOn, "fail-on", nil, "exit 1 only for these breaks: proven, a lowest severity, both, or none")
 		choices(cmd, "fail-on", journal.GateWords()...)
 	}
 	return f
+}
+
+func (a *app) addYesFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVarP(&a.console.yes, "yes", "y", false, "let feint install Ollama into its cache, if a local model needs it")
 }
 
 // qualified returns a model's name as provider/name. A name from the hub needs no local/ before it.
