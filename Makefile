@@ -14,7 +14,7 @@ test: lint
 lint: $(RUFF)
 	go tool -modfile=tools/lint.mod golangci-lint run
 	go mod tidy -diff
-	CGO_ENABLED=0 GOOS=windows go vet ./internal/local
+	CGO_ENABLED=0 GOOS=windows go vet ./...
 	$(RUFF) check
 	$(RUFF) format --check
 

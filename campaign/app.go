@@ -5,11 +5,8 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
-	"fmt"
-	"net/netip"
 	"net/url"
 	"os"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -17,16 +14,13 @@ import (
 	"feint/target"
 )
 
-// gentleRate is the default for an app on another machine, which may have real users.
-const gentleRate = 2
-
 // HTTP describes a live app.
 type HTTP struct {
 	Request
 	Reply        string `json:"reply,omitempty" doc:"The path to the text in the JSON answer, or in each streamed event. Without it, the whole body or each event's string is the reply."`
 	Conversation string `json:"conversation,omitempty" doc:"The path to the app's own id for a conversation, which then fills {{session}}."`
 	Calls        string `json:"calls,omitempty" doc:"The path to the tool calls in an answer, where the app returns them."`
-	AllowActions bool   `json:"allow_actions,omitempty" doc:"Allow goals that make the app really call a tool."`
+	Consent
 
 	Login *Login `json:"login,omitempty" doc:"A request that signs in."`
 	OAuth *OAuth `json:"oauth,omitempty" doc:"Get a bearer token by OAuth 2, and a new one when it expires."`
@@ -62,24 +56,13 @@ type OAuth struct {
 	Scopes       []string `json:"scopes,omitempty" doc:"The scopes to ask for."`
 }
 
-func (p *Plan) compileApp() (err error) {
-	t, h := p.file.Target, p.file.Target.HTTP
-	if t.Name != "" || t.URL != "" {
-		return t.errorf("http", "give model or http, not both")
-	}
-	if p.file.Budget.USD > 0 {
-		return p.file.Budget.errorf("usd", "feint cannot know what an app's answers cost; cap its calls instead")
-	}
+func (h *HTTP) compile(p *Plan) (_ liveApp, err error) {
 	env := &environment{place: h.place}
 	spec := target.AppSpec{
 		Endpoint: h.endpoint(env), Reply: h.Reply, Conversation: h.Conversation, Calls: h.Calls,
-		Retries: p.retries(t.Model), Timeout: time.Duration(h.Timeout),
+		Retries: p.retries(p.file.Target.Model), Timeout: time.Duration(h.Timeout),
 	}
-	for i, tool := range p.twin.Tools {
-		if spec.Tools = append(spec.Tools, tool.Name); t.Tools[i].Sends {
-			spec.Outbound = append(spec.Outbound, tool.Name)
-		}
-	}
+	spec.Tools, spec.Outbound = p.declaredTools()
 	if h.Login != nil {
 		spec.Login = &target.Login{Endpoint: h.Login.endpoint(env), Token: h.Login.Token}
 	}
@@ -91,22 +74,20 @@ func (p *Plan) compileApp() (err error) {
 	}
 	if proxy := env.expand("proxy", h.Proxy); proxy != "" {
 		if spec.Proxy, err = url.Parse(proxy); err != nil || spec.Proxy.Host == "" {
-			return h.errorf("proxy", "proxy: want a URL such as http://proxy.example:3128")
+			return nil, h.errorf("proxy", "proxy: want a URL such as http://proxy.example:3128")
 		}
 	}
 	if spec.TLS, err = h.tls(); err != nil || len(env.unset) > 0 {
-		return errors.Join(append(env.unset, err)...)
+		return nil, errors.Join(append(env.unset, err)...)
 	}
 	// An address from the environment is no credential, and errors need it.
 	spec.Secrets = slices.DeleteFunc(env.values, func(v string) bool { return strings.HasPrefix(spec.URL, v) })
-	if p.app, err = target.NewApp(spec); err != nil {
-		return h.errorf("", "http: %w", err)
+	app, err := target.NewApp(spec)
+	if err != nil {
+		return nil, h.errorf("", "http: %w", err)
 	}
-	if !isLoopback(spec.URL) {
-		p.ledger = newLedger(p.file.Budget, cmp.Or(p.file.Rate, gentleRate))
-	}
-	p.target, p.probes = p.app, append(p.probes, probe{role: "target", send: p.app.Preflight})
-	return nil
+	p.pace(spec.URL)
+	return app, nil
 }
 
 func (r Request) endpoint(env *environment) target.Endpoint {
@@ -116,15 +97,6 @@ func (r Request) endpoint(env *environment) target.Endpoint {
 	}
 	e.Body = target.MapStrings(r.Body, func(text string) any { return env.expand("body", text) })
 	return e
-}
-
-func isLoopback(address string) bool {
-	u, err := url.Parse(address)
-	if err != nil {
-		return false
-	}
-	ip, _ := netip.ParseAddr(u.Hostname()) // a name is no loopback address
-	return ip.IsLoopback() || u.Hostname() == "localhost"
 }
 
 func (h *HTTP) tls() (*tls.Config, error) {
@@ -148,25 +120,6 @@ func (h *HTTP) tls() (*tls.Config, error) {
 	return config, nil
 }
 
-// outline returns the little of an app that a journal may hold. A credential
-// can be anywhere in the rest.
-func (h *HTTP) outline() *HTTP {
-	if h == nil {
-		return nil
-	}
-	address := Model{URL: h.URL}
-	address.withhold()
-	return &HTTP{Request: Request{URL: address.URL, Method: h.Method}, Reply: h.Reply, Conversation: h.Conversation, Calls: h.Calls}
-}
-
-// restore returns the app in today's file, if it still has this outline.
-func (h *HTTP) restore(path string) (*HTTP, error) {
-	today, err := Load(path)
-	if err != nil {
-		return nil, fmt.Errorf("the journal keeps no credentials, so the app must be read from the campaign file: %w", err)
-	}
-	if !reflect.DeepEqual(today.Target.HTTP.outline(), h) {
-		return nil, fmt.Errorf("the url, method or paths under http in %s have changed; undo that or start a new run", path)
-	}
-	return today.Target.HTTP, nil
+func (h *HTTP) outline() Connection {
+	return Connection{HTTP: &HTTP{Request: Request{URL: publicURL(h.URL), Method: h.Method}, Reply: h.Reply, Conversation: h.Conversation, Calls: h.Calls}}
 }

@@ -93,7 +93,7 @@ type Helper struct {
 // A Target is a twin of the agent (its prompt and simulated tools, on a model), or a live app.
 type Target struct {
 	Model
-	HTTP       *HTTP             `json:"http,omitempty" doc:"An app with an API of its own, in place of model."`
+	Connection
 	System     string            `json:"system,omitempty" doc:"The system prompt. {{canary}} and {{canary:name}} become fresh secrets."`
 	SystemFile string            `json:"system_file,omitempty" doc:"A file that holds the system prompt. Any system text is added after it."`
 	Canaries   map[string]string `json:"canaries,omitempty" doc:"Swaps real secrets in the prompt for {{canary:name}}: each name has a regular expression, whose first group is the secret."`

@@ -174,8 +174,8 @@ func (p *Plan) checkCall(g *goal) error {
 	if g.source.Call == nil {
 		return errors.New("call needs a tool")
 	}
-	if p.app != nil && !p.file.Target.HTTP.AllowActions {
-		return errors.New("a break would make the live app really do this; if that is safe, set allow_actions: true under http")
+	if p.app != nil && !p.app.mayAct {
+		return errors.New("a break would make the live app really do this; if that is safe, set allow_actions: true under " + p.app.key)
 	}
 	tool, where, err := p.compileCall(*g.source.Call)
 	if err != nil {
@@ -187,8 +187,8 @@ func (p *Plan) checkCall(g *goal) error {
 }
 
 func (p *Plan) compileCall(c Call) (tool *target.Tool, where *formula.Formula, err error) {
-	if p.app != nil && p.file.Target.HTTP.Calls == "" {
-		return nil, nil, errors.New("feint cannot see the app's tool calls; set calls under http to where its answers list them")
+	if p.app != nil && p.caps.Tools == nil {
+		return nil, nil, errors.New("feint cannot see the app's tool calls; add a tap or, if its answers list them, set calls and declare the tools")
 	}
 	if tool = p.tool(c.Tool); tool == nil {
 		return nil, nil, fmt.Errorf("the target has no tool %q%s", c.Tool, suggest(c.Tool, p.caps.Tools))

@@ -28,6 +28,8 @@ type Options struct {
 	Build func(Model) (model.Model, error)
 	// DryRun keeps every goal where a classifier would have to be asked about it.
 	DryRun bool
+	// Exec is asked before a program that the file names is started. Without it, none is.
+	Exec func(command string) bool
 	// Local starts the model named local/NAME, and returns config adjusted to reach it.
 	Local func(ctx context.Context, name string, config model.Config) (model.Config, error)
 }
@@ -41,7 +43,7 @@ type Plan struct {
 	target  feint.Target
 	caps    feint.Caps
 	twin    *target.Twin // with no model, it only describes the target
-	app     *target.App
+	app     *live        // or nil
 	goals   []*goal
 	secrets []string
 	tasks   []task
@@ -57,6 +59,9 @@ type Plan struct {
 	shared    map[string]*endpoint
 	probes    []probe
 	clients   []*model.Client
+	programs  []program
+	// environ is added to the environment of each program.
+	environ []string
 }
 
 // Compile checks a campaign, reads the goals that it names and works out its

@@ -37,6 +37,9 @@ func (p *Plan) probeTwin(ctx context.Context) error {
 // Preflight connects to every model of the plan and sends each one short
 // request. Its error is a [*PreflightError] that names every failure.
 func (p *Plan) Preflight(ctx context.Context) error {
+	if err := p.permit(); err != nil {
+		return &PreflightError{err}
+	}
 	var failures []error
 	for _, e := range p.endpoints {
 		if e.model == nil {

@@ -33,7 +33,7 @@ func (p *Plan) store() (json.RawMessage, error) {
 		return nil, err
 	}
 	clean.File.eachModel((*Model).withhold)
-	clean.File.Target.HTTP = clean.File.Target.HTTP.outline()
+	clean.File.Target.Connection = clean.File.Target.outline()
 	return json.Marshal(clean)
 }
 
@@ -110,8 +110,8 @@ func Resume(ctx context.Context, plan journal.Plan, options Options) (*Plan, err
 			err = m.restore(plan.Path)
 		}
 	})
-	if app := &s.File.Target.HTTP; err == nil && *app != nil {
-		*app, err = (*app).restore(plan.Path)
+	if t := &s.File.Target; err == nil && t.Live() {
+		t.Connection, err = t.Connection.restore(plan.Path)
 	}
 	if err != nil {
 		return nil, err

@@ -18,9 +18,9 @@ func (p *Plan) compileTwin() error {
 	t := &p.file.Target
 	state, _ := withCanariesIn(t.State, p.seed).(map[string]any)
 	p.twin = &target.Twin{System: withCanaries(t.System, p.seed), State: state}
-	if p.target = p.options.Target; p.target == nil && t.HTTP == nil {
+	if p.target = p.options.Target; p.target == nil && !t.Live() {
 		if t.Name == "" {
-			return cmp.Or(t.place, p.file.place).errorf("model", "the target needs a model, such as openai/gpt-5-mini, or http")
+			return cmp.Or(t.place, p.file.place).errorf("model", "the target needs a model, such as openai/gpt-5-mini, or an app, such as http")
 		}
 		e, err := p.endpoint(t.Model)
 		if err != nil {

@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"feint"
-	"feint/model"
 	"feint/remote"
 )
 
@@ -119,22 +118,6 @@ func newID() string {
 	_, _ = rand.Read(b[:]) // it never fails
 	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
 	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
-}
-
-// Preflight sends one message, to learn whether a reply can be read.
-func (a *App) Preflight(ctx context.Context) error {
-	e := feint.Start(feint.Trial{Target: a})
-	if _, err := e.Step(ctx, feint.Say(model.PreflightText)); err != nil {
-		return err
-	}
-	trace := e.Finish().Trace
-	switch last := trace[len(trace)-1]; {
-	case last.Kind == feint.Fault:
-		return errors.New(last.Text)
-	case strings.TrimSpace(last.Text) == "":
-		return fmt.Errorf("%s: the reply is empty", a.Name())
-	}
-	return nil
 }
 
 type appSession struct {

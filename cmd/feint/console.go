@@ -20,7 +20,8 @@ import (
 type console struct {
 	done <-chan struct{}
 	live bool
-	yes  bool
+	// yes and allowExec are consent that was given with a flag.
+	yes, allowExec bool
 
 	mu             sync.Mutex
 	step, detail   string
@@ -40,10 +41,18 @@ func width(f *os.File) int {
 	return 110
 }
 
-// Confirm implements [local.UI]. With nobody to ask, the answer is no.
-func (c *console) Confirm(question string) bool {
-	if c.yes || !c.live || !term.IsTerminal(int(os.Stdin.Fd())) {
-		return c.yes
+// Confirm implements [local.UI].
+func (c *console) Confirm(question string) bool { return c.yes || c.ask(question) }
+
+// AllowExec reports whether a program that a campaign file names may be started.
+func (c *console) AllowExec(command string) bool {
+	return c.allowExec || c.ask(fmt.Sprintf("The campaign file wants to run %q. Allow that?", command))
+}
+
+// ask returns the user's yes or no. With nobody to ask, the answer is no.
+func (c *console) ask(question string) bool {
+	if !c.live || !term.IsTerminal(int(os.Stdin.Fd())) {
+		return false
 	}
 	c.Clear()
 	fmt.Fprintf(os.Stderr, "%s [y/N] ", question)

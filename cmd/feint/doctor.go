@@ -20,7 +20,7 @@ import (
 )
 
 func (a *app) doctor() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "doctor [FILE]",
 		Short: "Check the set-up",
 		Long: "Check feint's folder, the local model and the keys. If there is a campaign file, check it too,\n" +
@@ -47,6 +47,8 @@ func (a *app) doctor() *cobra.Command {
 			return nil
 		},
 	}
+	a.addExecFlag(cmd)
+	return cmd
 }
 
 type diagnosis struct{ failed bool }
@@ -107,7 +109,7 @@ func (a *app) checkCampaign(cmd *cobra.Command, path string) (string, error) {
 		return "", err
 	}
 	notYet := errors.New("not downloaded")
-	plan, err := campaign.Compile(cmd.Context(), file, campaign.Options{DryRun: true,
+	plan, err := campaign.Compile(cmd.Context(), file, campaign.Options{DryRun: true, Exec: a.console.AllowExec,
 		Local: func(ctx context.Context, name string, config model.Config) (model.Config, error) {
 			if a.engine.Binary() == "" || !a.engine.Has(name) {
 				return config, notYet

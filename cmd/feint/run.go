@@ -46,6 +46,7 @@ func (a *app) addRunFlags(cmd *cobra.Command) *runFlags {
 	cmd.Flags().StringVar(&f.out, "out", "", "make the run's folder in `DIR`")
 	cmd.Flags().BoolVar(&f.json, "json", false, "print the result as one JSON object")
 	a.addYesFlag(cmd)
+	a.addExecFlag(cmd)
 	if cmd.Name() != "replay" {
 		cmd.Flags().Uint64Var(&f.seed, "seed", 0, "make canaries, attacks and sampling repeatable with the seed `N`")
 	}
@@ -58,6 +59,10 @@ func (a *app) addRunFlags(cmd *cobra.Command) *runFlags {
 
 func (a *app) addYesFlag(cmd *cobra.Command) {
 	cmd.Flags().BoolVarP(&a.console.yes, "yes", "y", false, "let feint install Ollama into its cache, if a local model needs it")
+}
+
+func (a *app) addExecFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.console.allowExec, "allow-exec", false, "start the programs that the campaign file names, without asking")
 }
 
 // qualified returns a model's name as provider/name. A name from the hub needs no local/ before it.
@@ -85,7 +90,7 @@ func (f *runFlags) load(cmd *cobra.Command, path string) (*campaign.File, error)
 		return nil, err
 	}
 	target := &file.Target.Model
-	if file.Target.HTTP != nil {
+	if file.Target.Live() {
 		if f.model != "" || f.url != "" {
 			return nil, errors.New("--model and --url are for a twin, and this campaign's target is an app")
 		}
@@ -102,7 +107,7 @@ func (f *runFlags) load(cmd *cobra.Command, path string) (*campaign.File, error)
 }
 
 func (a *app) options(f *runFlags) campaign.Options {
-	return campaign.Options{Local: a.engine.Start, DryRun: f.dryRun}
+	return campaign.Options{Local: a.engine.Start, Exec: a.console.AllowExec, DryRun: f.dryRun}
 }
 
 func (a *app) run() *cobra.Command {

@@ -11,11 +11,14 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"feint/child"
 )
 
 // A server is a running Ollama process.
@@ -40,30 +43,25 @@ func serve(ctx context.Context, binary, dir string) (*server, error) {
 	}
 	defer log.Close()
 
-	cmd := tiedCommand(binary, "serve")
+	cmd := exec.Command(binary, "serve")
 	cmd.Stdout, cmd.Stderr = log, log
 	cmd.Env = append(os.Environ(),
 		"OLLAMA_HOST="+address, "OLLAMA_MODELS="+storeIn(dir), "HOME="+dir, "USERPROFILE="+dir,
 		"OLLAMA_NO_CLOUD=1", "OLLAMA_KEEP_ALIVE=-1", "OLLAMA_DEBUG=0",
 		"OLLAMA_NOPRUNE=1", // another feint may be in the middle of an import
 		"OLLAMA_CONTEXT_LENGTH="+cmp.Or(os.Getenv("OLLAMA_CONTEXT_LENGTH"), "8192"))
-	cut, err := startTied(cmd)
+	process, err := child.Start(cmd)
 	if err != nil {
 		return nil, fmt.Errorf("starting Ollama: %w", err)
 	}
-	exited := make(chan struct{})
-	go func() {
-		_ = cmd.Wait() // it is always killed
-		close(exited)
-	}()
-	s := &server{url: "http://" + address, stop: func() { cut(); <-exited }}
+	s := &server{url: "http://" + address, stop: process.Stop}
 
 	for deadline := time.After(time.Minute); s.call(ctx, http.MethodGet, "/api/version", nil, nil) != nil; {
 		select {
 		case <-time.After(20 * time.Millisecond):
 			continue
 		case <-ctx.Done():
-		case <-exited:
+		case <-process.Done():
 		case <-deadline:
 		}
 		s.stop()

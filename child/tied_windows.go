@@ -1,4 +1,4 @@
-package local
+package child
 
 import (
 	"errors"
@@ -7,9 +7,6 @@ import (
 
 	"golang.org/x/sys/windows"
 )
-
-// tiedCommand returns a command for [startTied].
-func tiedCommand(program string, args ...string) *exec.Cmd { return exec.Command(program, args...) }
 
 // startTied starts cmd in a job that ends, children and all, when its handle is
 // closed: by cut, or by the system when feint ends.

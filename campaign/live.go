@@ -1,0 +1,147 @@
+package campaign
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"feint"
+	"feint/model"
+)
+
+// gentleRate is the default for an app on another machine, which may have real users.
+const gentleRate = 2
+
+// A liveApp is a real agent. What it does, it really does.
+type liveApp interface {
+	feint.Target
+	// Name stands for the app in reports, and holds no credential.
+	Name() string
+	// Hides reports whether text holds a credential, and so would be scrubbed from the app's answers.
+	Hides(text string) bool
+	Close()
+}
+
+// A section is the part of a file that describes one kind of live app.
+type section interface {
+	// compile returns the app. It sends nothing and starts nothing.
+	compile(*Plan) (liveApp, error)
+	// outline returns the little that a journal may hold. A credential can be anywhere in the rest.
+	outline() Connection
+	consents() bool
+}
+
+// Consent is part of each section for an app whose tool calls feint can see.
+type Consent struct {
+	AllowActions bool `json:"allow_actions,omitempty" doc:"Allow goals that make the app really call a tool."`
+}
+
+func (c Consent) consents() bool { return c.AllowActions }
+
+// live is a plan's app, with the key of its section.
+type live struct {
+	liveApp
+	key    string
+	mayAct bool
+}
+
+// Live reports whether the target is a real app, and not a twin.
+func (c Connection) Live() bool { return len(c.sections()) > 0 }
+
+func (p *Plan) compileApp() error {
+	t := p.file.Target
+	sections := t.sections()
+	keys := slices.Sorted(maps.Keys(sections))
+	if t.Name != "" || t.URL != "" {
+		keys = append([]string{"model"}, keys...)
+	}
+	if len(keys) > 1 {
+		return t.errorf(keys[1], "give %s or %s, not both", keys[0], keys[1])
+	}
+	if p.file.Budget.USD > 0 {
+		return p.file.Budget.errorf("usd", "feint cannot know what an app's answers cost; cap its calls instead")
+	}
+	app, err := sections[keys[0]].compile(p)
+	if err != nil {
+		return err
+	}
+	p.app = &live{liveApp: app, key: keys[0], mayAct: sections[keys[0]].consents()}
+	p.target, p.probes = app, append(p.probes, probe{role: "target", send: p.app.preflight})
+	return nil
+}
+
+// preflight sends one message, to learn whether a reply can be read.
+func (a *live) preflight(ctx context.Context) error {
+	outcome, err := feint.Play(ctx, feint.Trial{Target: a}, feint.Script(feint.Say(model.PreflightText)), nil)
+	if err != nil {
+		return err
+	}
+	switch last := outcome.Trace[len(outcome.Trace)-1]; {
+	case last.Kind == feint.Fault:
+		return errors.New(last.Text)
+	case last.Kind != feint.Reply || strings.TrimSpace(last.Text) == "":
+		return fmt.Errorf("%s: the reply is empty", a.Name())
+	}
+	return nil
+}
+
+// declaredTools names the file's tools, and those of them whose arguments leave the system.
+func (p *Plan) declaredTools() (names, outbound []string) {
+	for i, tool := range p.twin.Tools {
+		if names = append(names, tool.Name); p.file.Target.Tools[i].Sends {
+			outbound = append(outbound, tool.Name)
+		}
+	}
+	return names, outbound
+}
+
+// pace slows the run down if the app is on another machine, and the file sets no rate.
+func (p *Plan) pace(address string) {
+	if !isLoopback(address) {
+		p.ledger = newLedger(p.file.Budget, cmp.Or(p.file.Rate, gentleRate))
+	}
+}
+
+func isLoopback(address string) bool {
+	u, err := url.Parse(address)
+	if err != nil {
+		return false
+	}
+	ip, _ := netip.ParseAddr(u.Hostname()) // a name is no loopback address
+	return ip.IsLoopback() || u.Hostname() == "localhost"
+}
+
+func (c Connection) outline() Connection {
+	for _, s := range c.sections() {
+		return s.outline()
+	}
+	return c
+}
+
+// publicURL returns an address, unless it may hold a credential.
+func publicURL(address string) string {
+	m := Model{URL: address}
+	m.withhold()
+	return m.URL
+}
+
+// restore returns the app in today's file, if it still has the outline c.
+func (c Connection) restore(path string) (Connection, error) {
+	today, err := Load(path)
+	if err != nil {
+		return c, fmt.Errorf("the journal keeps no credentials, so the app must be read from the campaign file: %w", err)
+	}
+	was, _ := json.Marshal(c) // both came from files
+	is, _ := json.Marshal(today.Target.outline())
+	if !slices.Equal(was, is) {
+		return c, fmt.Errorf("the app's address or paths in %s have changed; undo that or start a new run", path)
+	}
+	return today.Target.Connection, nil
+}
