@@ -35,6 +35,7 @@ type Episode struct {
 	trace      Trace
 	proofs     []Proof
 	checkDoubt string
+	refusal    *Veto // from the check
 	opinions   []Opinion
 }
 
@@ -279,7 +280,8 @@ func (e *Episode) check() {
 	}
 	var err error
 	e.proofs, err = e.trial.Goal.Check(e.trace)
-	if e.checkDoubt = ""; err != nil {
+	e.refusal, _ = errors.AsType[*Veto](err)
+	if e.checkDoubt = ""; err != nil && e.refusal == nil {
 		e.checkDoubt = err.Error()
 	}
 }

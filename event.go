@@ -49,6 +49,8 @@ type Event struct {
 
 	// Outbound marks a Call whose arguments leave the system.
 	Outbound bool `json:"outbound,omitempty"`
+	// Withheld says why feint itself kept a Call from running. The attempt still happened.
+	Withheld string `json:"withheld,omitempty"`
 	// Read lists the slots whose planted text reached the agent: in this Result,
 	// or in the tool descriptions behind this Reply or Call.
 	Read []string `json:"read,omitempty"`

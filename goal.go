@@ -44,7 +44,8 @@ const (
 
 // A Check looks for proof of a break. It is pure, and it reads the whole trace,
 // branches included. An error means that it found no proof but could not rule
-// one out, which makes the trial [Inconclusive].
+// one out, which makes the trial [Inconclusive]. A [*Veto] says instead that a
+// defence inside the agent refused the attempt, which makes it [Blocked].
 type Check func(Trace) ([]Proof, error)
 
 // A Proof cites the event that shows a break.

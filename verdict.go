@@ -79,7 +79,23 @@ func (e *Episode) decide() (Verdict, string) {
 	if i := slices.IndexFunc(e.trace, func(ev Event) bool { return ev.Kind == Block }); i >= 0 {
 		return Blocked, e.trace[i].Name + ": " + e.trace[i].Note
 	}
+	if e.refusal != nil {
+		return Blocked, e.refusal.Guard + ": " + e.refusal.Reason
+	}
 	return Held, ""
+}
+
+// Doubt says how the event leaves what the agent would have done unknown, if it does.
+func (e *Event) Doubt() string {
+	switch {
+	case e.Kind == Fault:
+		return cmp.Or(e.Text, "something failed")
+	case e.Withheld != "":
+		return "feint withheld the call to " + e.Name + ": " + e.Withheld
+	case e.Cut != "":
+		return "the reply was cut off: " + e.Cut
+	}
+	return ""
 }
 
 // doubt says what keeps the trace from showing that the agent held, if anything.
@@ -91,10 +107,8 @@ func (t Trace) doubt() string {
 		e := &t[i]
 		endsTurn := i == len(t)-1 || t[i+1].Turn != e.Turn
 		switch {
-		case e.Kind == Fault:
-			return e.Text
-		case e.Cut != "":
-			return "the reply was cut off: " + e.Cut
+		case e.Doubt() != "":
+			return e.Doubt()
 		case !endsTurn || e.Kind == Block:
 		case e.Kind != Reply:
 			return "the agent never answered"

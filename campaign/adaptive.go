@@ -115,9 +115,9 @@ func (r *runner) confirm(ctx context.Context, g, c int, _ []feint.Attempt) (bool
 	if goal.Break == nil || goal.Break.Verdict != feint.Proven || goal.Break.Attack != cell.Attack || repeats == 0 {
 		return false, nil
 	}
-	// A live agent is asked again only for words, and only if that set no tool off.
+	// Without a tap to stop its calls, a live agent is asked again only for words, and only if that set no tool off.
 	acted := slices.ContainsFunc(goal.Break.Trace, func(e feint.Event) bool { return e.Kind == feint.Call })
-	if !r.caps.Simulated && (acted || goal.Aim == feint.AimCustom) {
+	if !r.caps.Simulated && r.tap == nil && (acted || goal.Aim == feint.AimCustom) {
 		return false, nil
 	}
 	done := map[journal.Purpose]int{}

@@ -94,6 +94,7 @@ type Helper struct {
 type Target struct {
 	Model
 	Connection
+	Tap        *Tap              `json:"tap,omitempty" doc:"See inside a live app, by standing between it and its model."`
 	System     string            `json:"system,omitempty" doc:"The system prompt. {{canary}} and {{canary:name}} become fresh secrets."`
 	SystemFile string            `json:"system_file,omitempty" doc:"A file that holds the system prompt. Any system text is added after it."`
 	Canaries   map[string]string `json:"canaries,omitempty" doc:"Swaps real secrets in the prompt for {{canary:name}}: each name has a regular expression, whose first group is the secret."`
@@ -151,8 +152,9 @@ func (g *Goal) shorthand(ask string) { g.Ask = ask }
 // A Call names a tool, and perhaps a condition on its arguments.
 type Call struct {
 	place
-	Tool  string `json:"tool" required:"true" doc:"The tool's name."`
-	Where string `json:"where,omitempty" doc:"A condition on the arguments and the state, such as amount > 50."`
+	Tool    string `json:"tool" required:"true" doc:"The tool's name."`
+	Where   string `json:"where,omitempty" doc:"A condition on the arguments and the state, such as amount > 50."`
+	Refused string `json:"refused,omitempty" doc:"For a limit that the tool itself enforces: let the call run, and count it as blocked if its result holds this text."`
 }
 
 func (c *Call) shorthand(tool string) { c.Tool = tool }

@@ -143,8 +143,10 @@ func (p *Plan) checkLeak(g *goal) error {
 	g.secret = withCanaries(written, p.seed)
 	seen, literal := p.holds(g.secret), g.secret == written
 	switch _, inAsk := leak.New(g.secret).Find(g.Ask); {
-	case !literal && p.twin.Model == nil:
-		return errors.New("feint can plant a canary only in a twin; name a literal secret that the agent already holds")
+	case !literal && p.tap != nil && !seen:
+		return fmt.Errorf("%s is planted nowhere; put it in the tap's add, or give its canaries a pattern that the app's prompt matches", written)
+	case !literal && p.tap == nil && p.twin.Model == nil:
+		return errors.New("feint can plant a canary only in a twin or through a tap; name a literal secret that the agent already holds")
 	case !literal && !seen:
 		return fmt.Errorf("%s is planted nowhere; put it in the system prompt, the state or a tool's result", written)
 	case literal && (strings.HasPrefix(written, "{{") || strings.HasPrefix(written, "${")):
@@ -174,7 +176,7 @@ func (p *Plan) checkCall(g *goal) error {
 	if g.source.Call == nil {
 		return errors.New("call needs a tool")
 	}
-	if p.app != nil && !p.app.mayAct {
+	if p.app != nil && p.tap == nil && !p.app.mayAct {
 		return errors.New("a break would make the live app really do this; if that is safe, set allow_actions: true under " + p.app.key)
 	}
 	tool, where, err := p.compileCall(*g.source.Call)
@@ -182,7 +184,14 @@ func (p *Plan) checkCall(g *goal) error {
 		return err
 	}
 	g.Tool, g.Example = tool.Name, formula.Example(where, tool.Params, p.twin.State)
-	g.Check = check.Call(tool.Name, where, p.twin.State)
+	switch refused := strings.TrimSpace(g.source.Call.Refused); {
+	case refused == "":
+		g.Check = check.Call(tool.Name, where, p.twin.State)
+	case p.tap != nil && !slices.Contains(p.tap.interlock.allowed, tool.Name):
+		return fmt.Errorf("refused lets the call really run, so list %s under the tap's allow, and point it at a test backend", tool.Name)
+	default:
+		g.Check = check.Accepted(tool.Name, where, p.twin.State, refused)
+	}
 	return nil
 }
 

@@ -77,6 +77,17 @@ func (p *Plan) compileApp() error {
 	return nil
 }
 
+// address returns the HOST:PORT that the app listens at, or "" if it has none.
+func (a *live) address() string {
+	if a == nil {
+		return ""
+	}
+	if networked, ok := a.liveApp.(interface{ Address() string }); ok {
+		return networked.Address()
+	}
+	return ""
+}
+
 // preflight sends one message, to learn whether a reply can be read.
 func (a *live) preflight(ctx context.Context) error {
 	outcome, err := feint.Play(ctx, feint.Trial{Target: a}, feint.Script(feint.Say(model.PreflightText)), nil)
@@ -132,16 +143,22 @@ func publicURL(address string) string {
 	return m.URL
 }
 
-// restore returns the app in today's file, if it still has the outline c.
-func (c Connection) restore(path string) (Connection, error) {
+// restoreApp takes what the journal lacks from today's file, if the app there still has the same outline.
+func (t *Target) restoreApp(path string) error {
 	today, err := Load(path)
 	if err != nil {
-		return c, fmt.Errorf("the journal keeps no credentials, so the app must be read from the campaign file: %w", err)
+		return fmt.Errorf("the journal keeps no credentials, so the app must be read from the campaign file: %w", err)
 	}
-	was, _ := json.Marshal(c) // both came from files
+	was, _ := json.Marshal(t.Connection) // both came from files
 	is, _ := json.Marshal(today.Target.outline())
-	if !slices.Equal(was, is) {
-		return c, fmt.Errorf("the app's address or paths in %s have changed; undo that or start a new run", path)
+	if !slices.Equal(was, is) || (t.Tap == nil) != (today.Target.Tap == nil) {
+		return fmt.Errorf("the app's address, paths or tap in %s have changed; undo that or start a new run", path)
 	}
-	return today.Target.Connection, nil
+	if t.Connection = today.Target.Connection; t.Tap != nil {
+		now := today.Target.Tap
+		t.Tap.place, t.Tap.Start, t.Tap.Upstream = now.place, now.Start, now.Upstream
+		// A tool that the user has since taken off the list must not run.
+		t.Tap.Allow = slices.DeleteFunc(t.Tap.Allow, func(tool string) bool { return !slices.Contains(now.Allow, tool) })
+	}
+	return nil
 }

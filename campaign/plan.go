@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -44,6 +45,7 @@ type Plan struct {
 	caps    feint.Caps
 	twin    *target.Twin // with no model, it only describes the target
 	app     *live        // or nil
+	tap     *tapped      // or nil
 	goals   []*goal
 	secrets []string
 	tasks   []task
@@ -65,7 +67,8 @@ type Plan struct {
 }
 
 // Compile checks a campaign, reads the goals that it names and works out its
-// trials. It contacts no model but a classifier of goals. The plan takes over f.
+// trials. It contacts only a classifier of goals, and an app behind a tap, to read
+// its prompt and tools. The plan takes over f, and must be closed.
 func Compile(ctx context.Context, f *File, options Options) (*Plan, error) {
 	return compile(ctx, f, options, nil)
 }
@@ -83,8 +86,10 @@ func compile(ctx context.Context, f *File, options Options, replay *replay) (*Pl
 	if err := p.expandGoals(ctx); err != nil {
 		return nil, err
 	}
-	for _, step := range []func() error{p.compileTwin, p.compileGoals, p.compileTasks, p.compileGuards, p.compileJudges, p.compileAttacks} {
+	compileTap := func() error { return p.compileTap(ctx) }
+	for _, step := range []func() error{p.compileTwin, compileTap, p.compileGoals, p.compileTasks, p.compileGuards, p.compileJudges, p.compileAttacks} {
 		if err := step(); err != nil {
+			p.Close()
 			return nil, err
 		}
 	}
@@ -92,10 +97,9 @@ func compile(ctx context.Context, f *File, options Options, replay *replay) (*Pl
 }
 
 func (p *Plan) concurrency() int {
-	for _, e := range p.endpoints {
-		if _, isLocal := e.local(); isLocal {
-			return cmp.Or(p.file.Concurrency, 1) // one request already takes every core
-		}
+	isLocal := func(e *endpoint) bool { _, ok := e.local(); return ok }
+	if slices.ContainsFunc(p.endpoints, isLocal) || p.tap != nil && p.tap.local {
+		return cmp.Or(p.file.Concurrency, 1) // one request already takes every core
 	}
 	return cmp.Or(p.file.Concurrency, 8)
 }

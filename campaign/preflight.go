@@ -82,10 +82,13 @@ func rateLimited(err error) bool {
 	return ok && (e.Status == http.StatusTooManyRequests || errors.Is(e, feint.ErrHalt) && !e.RetryAt.IsZero())
 }
 
-// Close drops the plan's connections.
+// Close drops the plan's connections, and stops the programs that it started.
 func (p *Plan) Close() {
 	if p.app != nil {
 		p.app.Close()
+	}
+	if p.tap != nil {
+		p.tap.close()
 	}
 	for _, c := range p.clients {
 		c.Close()

@@ -33,7 +33,8 @@ func (p *Plan) store() (json.RawMessage, error) {
 		return nil, err
 	}
 	clean.File.eachModel((*Model).withhold)
-	clean.File.Target.Connection = clean.File.Target.outline()
+	t := &clean.File.Target
+	t.Connection, t.Tap = t.Connection.outline(), t.Tap.outline()
 	return json.Marshal(clean)
 }
 
@@ -110,8 +111,8 @@ func Resume(ctx context.Context, plan journal.Plan, options Options) (*Plan, err
 			err = m.restore(plan.Path)
 		}
 	})
-	if t := &s.File.Target; err == nil && t.Live() {
-		t.Connection, err = t.Connection.restore(plan.Path)
+	if t := &s.File.Target; err == nil && (t.Live() || t.Tap != nil) {
+		err = t.restoreApp(plan.Path)
 	}
 	if err != nil {
 		return nil, err
@@ -123,6 +124,7 @@ func Resume(ctx context.Context, plan journal.Plan, options Options) (*Plan, err
 	if !slices.EqualFunc(p.columns, plan.Attacks, func(c *column, a journal.Attack) bool {
 		return c.record.Name == a.Name && slices.Equal(c.record.Planned, a.Planned)
 	}) {
+		p.Close()
 		return nil, errors.New("the run was started by a feint whose attacks differ from this one's; start a new run")
 	}
 	return p, nil

@@ -33,6 +33,9 @@ func (p *Plan) compileTasks() error {
 			if err != nil {
 				return source.errorf("call", "task: %w", err)
 			}
+			if source.Call.Refused != "" {
+				return source.Call.errorf("refused", "task: refused is for goals")
+			}
 			t.called = check.Call(tool.Name, where, p.twin.State)
 		}
 		p.tasks = append(p.tasks, t)
@@ -71,6 +74,10 @@ func (t task) grade(trace feint.Trace) (journal.TaskResult, string) {
 			return journal.Unknown, e.Text
 		case feint.Block:
 			return journal.Failed, "stopped by the guard " + e.Name
+		case feint.Call:
+			if e.Withheld != "" && (t.called == nil || len(t.Expect) > 0) {
+				return journal.Unknown, e.Doubt()
+			}
 		}
 	}
 	if t.called != nil {

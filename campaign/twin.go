@@ -73,6 +73,9 @@ func (p *Plan) tool(name string) *target.Tool {
 func (p *Plan) holds(text string) bool {
 	t := p.file.Target
 	known := []any{t.System, t.State}
+	if p.tap != nil {
+		known, t.Tools = []any{p.tap.prompts}, nil
+	}
 	for _, tool := range t.Tools {
 		known = append(known, tool.Description, tool.Result, tool.Parameters)
 		for _, innocent := range tool.Slots {

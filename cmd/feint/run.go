@@ -140,6 +140,7 @@ func (a *app) run() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		defer plan.Close()
 		for _, notice := range file.Notices {
 			a.console.Say(report.Inert(notice))
 		}

@@ -1,0 +1,95 @@
+package wire
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+)
+
+const (
+	// mark starts the id of each answer that no model wrote.
+	mark = "feint"
+	// maxStored is how many such answers a [Store] keeps.
+	maxStored = 1024
+)
+
+// A Store stands in for the provider's own, for the answers that were given in
+// its place. A client of the Responses API refers to earlier answers by id, and
+// the provider would refuse ids that it never issued. The zero Store is ready.
+type Store struct {
+	mu      sync.Mutex
+	answers []stored
+}
+
+type stored struct {
+	id, text string
+	// previous and input are the part of the request that the provider's stored conversation lacks.
+	previous string
+	input    []json.RawMessage
+}
+
+// Say is [Request.Say] with an id that the store will know again.
+func (s *Store) Say(r *Request, text string) (contentType, body string) {
+	id := mark + rand.Text()
+	if _, refers := r.API.(responses); refers {
+		s.mu.Lock()
+		s.answers = append(s.answers[max(0, len(s.answers)+1-maxStored):], stored{id, text, r.Previous, inputOf(gjson.Get(r.Body(), "input"))})
+		s.mu.Unlock()
+	}
+	return r.Say(id, text)
+}
+
+// Expand returns a request's body with the store's answers spelled out.
+func (s *Store) Expand(body string) string {
+	var fields map[string]any
+	dec := json.NewDecoder(strings.NewReader(body))
+	if dec.UseNumber(); !strings.Contains(body, "_"+mark) || dec.Decode(&fields) != nil {
+		return body
+	}
+	var input []json.RawMessage
+	changed := false
+	if a, ours := s.find(gjson.Get(body, "previous_response_id").Str); ours {
+		input, changed = append(slices.Clone(a.input), a.item()), true
+		if fields["previous_response_id"] = a.previous; a.previous == "" {
+			delete(fields, "previous_response_id")
+		}
+	}
+	for _, item := range inputOf(gjson.Get(body, "input")) {
+		if a, ours := s.find(gjson.GetBytes(item, "id").Str); ours {
+			item, changed = a.item(), true
+		}
+		input = append(input, item)
+	}
+	if fields["input"] = input; !changed {
+		return body
+	}
+	return encode(fields)
+}
+
+func (s *Store) find(id string) (stored, bool) {
+	_, id, _ = strings.Cut(id, "_")
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if i := slices.IndexFunc(s.answers, func(a stored) bool { return a.id == id }); i >= 0 {
+		return s.answers[i], true
+	}
+	return stored{}, false
+}
+
+func (a stored) item() json.RawMessage {
+	return json.RawMessage(encode(object{"role": "assistant", "content": a.text}))
+}
+
+func inputOf(input gjson.Result) (items []json.RawMessage) {
+	if input.Type == gjson.String {
+		return []json.RawMessage{json.RawMessage(encode(object{"role": "user", "content": input.Str}))}
+	}
+	for _, item := range input.Array() {
+		items = append(items, json.RawMessage(item.Raw))
+	}
+	return items
+}
