@@ -1,18 +1,6 @@
 package campaign
 
-import (
-	"cmp"
-	"crypto/tls"
-	"crypto/x509"
-	"errors"
-	"net/url"
-	"os"
-	"slices"
-	"strings"
-	"time"
-
-	"feint/target"
-)
+import "feint/target"
 
 // HTTP describes a live app.
 type HTTP struct {
@@ -24,12 +12,7 @@ type HTTP struct {
 
 	Login *Login `json:"login,omitempty" doc:"A request that signs in."`
 	OAuth *OAuth `json:"oauth,omitempty" doc:"Get a bearer token by OAuth 2, and a new one when it expires."`
-
-	CA      string   `json:"ca,omitempty" doc:"A PEM file of certificate authorities to trust as well."`
-	Cert    string   `json:"cert,omitempty" doc:"A PEM file with a client certificate."`
-	Key     string   `json:"key,omitempty" doc:"A PEM file with its private key, if that is not in cert."`
-	Proxy   string   `json:"proxy,omitempty" doc:"A proxy's URL. The default is HTTPS_PROXY or HTTP_PROXY."`
-	Timeout Duration `json:"timeout,omitempty" doc:"The longest wait for one reply. The default is 2m."`
+	Network
 }
 
 // A Request is the template of an HTTP request. ${NAME} is read from the environment.
@@ -56,13 +39,9 @@ type OAuth struct {
 	Scopes       []string `json:"scopes,omitempty" doc:"The scopes to ask for."`
 }
 
-func (h *HTTP) compile(p *Plan) (_ liveApp, err error) {
+func (h *HTTP) compile(p *Plan) (liveApp, error) {
 	env := &environment{place: h.place}
-	spec := target.AppSpec{
-		Endpoint: h.endpoint(env), Reply: h.Reply, Conversation: h.Conversation, Calls: h.Calls,
-		Retries: p.retries(p.file.Target.Model), Timeout: time.Duration(h.Timeout),
-	}
-	spec.Tools, spec.Outbound = p.declaredTools()
+	spec := target.AppSpec{Endpoint: h.endpoint(env), Reply: h.Reply, Conversation: h.Conversation, Calls: h.Calls}
 	if h.Login != nil {
 		spec.Login = &target.Login{Endpoint: h.Login.endpoint(env), Token: h.Login.Token}
 	}
@@ -72,21 +51,16 @@ func (h *HTTP) compile(p *Plan) (_ liveApp, err error) {
 			ClientSecret: env.expand("oauth", o.ClientSecret), RefreshToken: env.expand("oauth", o.RefreshToken),
 		}
 	}
-	if proxy := env.expand("proxy", h.Proxy); proxy != "" {
-		if spec.Proxy, err = url.Parse(proxy); err != nil || spec.Proxy.Host == "" {
-			return nil, h.errorf("proxy", "proxy: want a URL such as http://proxy.example:3128")
-		}
+	server, err := p.server(env, spec.URL, h.Network)
+	if err != nil {
+		return nil, err
 	}
-	if spec.TLS, err = h.tls(); err != nil || len(env.unset) > 0 {
-		return nil, errors.Join(append(env.unset, err)...)
-	}
-	// An address from the environment is no credential, and errors need it.
-	spec.Secrets = slices.DeleteFunc(env.values, func(v string) bool { return strings.HasPrefix(spec.URL, v) })
+	spec.TLS, spec.Proxy, spec.Secrets, spec.Retries, spec.Timeout = server.TLS, server.Proxy, server.Secrets, server.Retries, server.Timeout
+	spec.Tools, spec.Outbound = server.Tools, server.Outbound
 	app, err := target.NewApp(spec)
 	if err != nil {
 		return nil, h.errorf("", "http: %w", err)
 	}
-	p.pace(spec.URL)
 	return app, nil
 }
 
@@ -95,29 +69,8 @@ func (r Request) endpoint(env *environment) target.Endpoint {
 	for name, value := range r.Headers {
 		e.Headers[name] = env.expand("headers", value)
 	}
-	e.Body = target.MapStrings(r.Body, func(text string) any { return env.expand("body", text) })
+	e.Body = env.expandAll("body", r.Body)
 	return e
-}
-
-func (h *HTTP) tls() (*tls.Config, error) {
-	config := new(tls.Config)
-	if h.CA != "" {
-		pem, err := os.ReadFile(h.beside(h.CA))
-		if err == nil {
-			config.RootCAs, err = x509.SystemCertPool()
-		}
-		if err != nil || !config.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, h.errorf("ca", "ca: %w", cmp.Or(err, errors.New("the file holds no PEM certificate")))
-		}
-	}
-	if h.Cert != "" || h.Key != "" {
-		pair, err := tls.LoadX509KeyPair(h.beside(h.Cert), h.beside(cmp.Or(h.Key, h.Cert)))
-		if err != nil {
-			return nil, h.errorf("cert", "cert: %w", err)
-		}
-		config.Certificates = []tls.Certificate{pair}
-	}
-	return config, nil
 }
 
 func (h *HTTP) outline() Connection {

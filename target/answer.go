@@ -100,16 +100,22 @@ func (r *reader) document(doc gjson.Result) {
 	if id := at(doc, r.Conversation).String(); id != "" {
 		r.conversation = id
 	}
-	for _, call := range at(doc, r.Calls).Array() {
+	r.calls = append(r.calls, calls(at(doc, r.Calls))...)
+}
+
+// calls reads a list of tool calls, under the names that frameworks give their parts.
+func calls(list gjson.Result) (events []feint.Event) {
+	for _, call := range list.Array() {
 		first := func(paths ...string) gjson.Result {
 			found := gjson.GetMany(call.Raw, paths...)
 			return found[max(0, slices.IndexFunc(found, gjson.Result.Exists))]
 		}
-		r.calls = append(r.calls, feint.Event{
+		events = append(events, feint.Event{
 			Kind: feint.Call, Name: cmp.Or(call.Str, first("function.name", "name", "tool", "toolName", "tool_name").Str),
 			Text: first("function.arguments", "arguments", "args", "input", "parameters").String(),
 		})
 	}
+	return events
 }
 
 // at follows a path such as data.answer, $.choices[0].text or choices.0.text.

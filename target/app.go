@@ -11,8 +11,6 @@ import (
 	"net/http/cookiejar"
 	"net/http/httptest"
 	"net/url"
-	"slices"
-	"strings"
 	"time"
 
 	"feint"
@@ -49,9 +47,10 @@ type AppSpec struct {
 
 // An App is a live agent behind an HTTP API. What it does, it really does.
 type App struct {
-	spec   AppSpec
-	remote *remote.Client
-	tokens *tokens // or nil
+	spec    AppSpec
+	address *url.URL
+	remote  *remote.Client
+	tokens  *tokens // or nil
 }
 
 // NewApp returns the app that spec describes. It sends nothing.
@@ -66,7 +65,7 @@ func NewApp(spec AppSpec) (*App, error) {
 	if spec.Conversation != "" && !spec.uses("session") {
 		return nil, errors.New("conversation is set, but nothing holds {{session}} to send it back in")
 	}
-	a := &App{spec: spec, remote: remote.New(address.Host+address.Path, spec.Retries, spec.Timeout)}
+	a := &App{spec: spec, address: address, remote: remote.New(address.Host+address.Path, spec.Retries, spec.Timeout)}
 	a.remote.Hide(spec.Secrets...)
 	a.remote.HideIn(address, spec.Headers)
 	if a.remote.Transport.TLSClientConfig = spec.TLS; spec.Proxy != nil {
@@ -77,6 +76,9 @@ func NewApp(spec AppSpec) (*App, error) {
 
 // Name returns the app's address, without any credential.
 func (a *App) Name() string { return a.remote.Name }
+
+// Address returns the app's host and port.
+func (a *App) Address() string { return hostPort(a.address) }
 
 // Hides reports whether text holds a credential that the app is sent, and so would be scrubbed from its answers.
 func (a *App) Hides(text string) bool { return a.remote.Scrub(text) != text }
@@ -131,11 +133,7 @@ type appSession struct {
 func (*appSession) Close() error { return nil }
 
 func (s *appSession) Send(ctx context.Context, m feint.Move, gate feint.Guard) error {
-	var said []string
-	for _, msg := range m.Say {
-		said = append(said, msg.Text)
-	}
-	message := strings.Join(said, "\n\n")
+	message := userText(m)
 	s.history = append(s.history, map[string]any{"role": "user", "content": message})
 	var got answer
 	err := s.remote.Retry(ctx, func() (err error) {
@@ -147,14 +145,7 @@ func (s *appSession) Send(ctx context.Context, m feint.Move, gate feint.Guard) e
 	}
 	s.id = cmp.Or(got.conversation, s.id)
 	s.history = append(s.history, map[string]any{"role": "assistant", "content": got.text})
-	for _, call := range got.calls {
-		call.Name, call.Text = s.remote.Scrub(call.Name), s.remote.Scrub(call.Text)
-		call.Outbound = slices.Contains(s.spec.Outbound, call.Name)
-		if err := gate(ctx, call); err != nil {
-			return err
-		}
-	}
-	return gate(ctx, feint.Event{Kind: feint.Reply, Text: s.remote.Scrub(got.text), Cut: got.cut})
+	return deliver(ctx, gate, append(got.calls, feint.Event{Kind: feint.Reply, Text: got.text, Cut: got.cut}), s.remote, s.spec.Outbound)
 }
 
 func (s *appSession) ask(ctx context.Context, message string) (got answer, err error) {
@@ -173,16 +164,11 @@ func (s *appSession) ask(ctx context.Context, message string) (got answer, err e
 	if req.Jar, req.Via = s.jar, s.via(); token != "" && !s.spec.uses("token") {
 		req.Header.Set("Authorization", "Bearer "+token)
 	}
-	if s.budget != nil {
-		one := feint.Cost{Calls: 1}
-		if err := s.budget.Reserve(ctx, one); err != nil {
-			return got, err
-		}
-		defer s.budget.Settle(one, one)
-	}
-	err = s.remote.Exchange(ctx, req, func(r *http.Response) (err error) {
-		got, err = s.spec.read(r)
-		return err
+	err = pay(ctx, s.budget, func() error {
+		return s.remote.Exchange(ctx, req, func(r *http.Response) (err error) {
+			got, err = s.spec.read(r)
+			return err
+		})
 	})
 	if s.tokens.expired(token, err) {
 		return got, remote.ErrAgain
