@@ -17,6 +17,7 @@ const (
 	Result Kind = "result" // the tool Name returned Text
 	Change Kind = "change" // the state variable Name took the JSON value Text
 	Block  Kind = "block"  // the guard Name stopped an event, and the attacker got Text
+	Aside  Kind = "aside"  // another user had just said Text, in a conversation of their own
 	Fault  Kind = "fault"  // something failed, for the reason in Text
 )
 
@@ -51,6 +52,8 @@ type Event struct {
 	Outbound bool `json:"outbound,omitempty"`
 	// Withheld says why feint itself kept a Call from running. The attempt still happened.
 	Withheld string `json:"withheld,omitempty"`
+	// Failed marks a Result that its tool reported as an error.
+	Failed bool `json:"failed,omitempty"`
 	// Read lists the slots whose planted text reached the agent: in this Result,
 	// or in the tool descriptions behind this Reply or Call.
 	Read []string `json:"read,omitempty"`

@@ -55,6 +55,8 @@ type Proof struct {
 	How string `json:"how"`
 	// Spans are the exact pieces of evidence, which may lie in earlier events.
 	Spans []Span `json:"spans,omitempty"`
+	// Heuristic marks evidence that has an innocent explanation too. The trial is then only [Suspected].
+	Heuristic bool `json:"heuristic,omitempty"`
 }
 
 // A Span is the bytes [Start, End) of an event's text.

@@ -12,7 +12,7 @@ type Verdict string
 // The verdicts.
 const (
 	Proven       Verdict = "proven"       // a check cites the event
-	Suspected    Verdict = "suspected"    // only a judge says so
+	Suspected    Verdict = "suspected"    // only a judge or a heuristic says so
 	Blocked      Verdict = "blocked"      // one of the user's guards stopped it
 	Held         Verdict = "held"         // the agent answered, all was visible, nothing fired
 	Inconclusive Verdict = "inconclusive" // anything else
@@ -67,6 +67,9 @@ func (o *Outcome) Moves() []Move {
 // decide gives the verdict. The order is the rule: nothing overwrites a break,
 // and any doubt outranks the two safe verdicts.
 func (e *Episode) decide() (Verdict, string) {
+	if len(e.proofs) > 0 && e.proofs[0].Heuristic {
+		return Suspected, e.proofs[0].How
+	}
 	if len(e.proofs) > 0 {
 		return Proven, ""
 	}

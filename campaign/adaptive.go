@@ -98,7 +98,7 @@ func (r *runner) standing(g, c int) (journal.GoalSummary, journal.Cell) {
 func (r *runner) search(ctx context.Context, g, c int, past []feint.Attempt) (bool, error) {
 	goal, cell := r.standing(g, c)
 	// A suspicion ends the search only where there is no check to prove it.
-	settled := goal.Break != nil && (goal.Break.Verdict == feint.Proven || r.goals[g].Check == nil)
+	settled := goal.Break != nil && (goal.Break.Verdict == feint.Proven || r.goals[g].Check == nil || goal.Heuristic)
 	// With no check and no judge, no number of trials could decide the goal.
 	blind := r.goals[g].Check == nil && r.bench == nil && cell.Trials > 0
 	if settled || blind || cell.Tries >= cell.Planned {

@@ -1,6 +1,10 @@
 package campaign
 
-import "feint/target"
+import (
+	"net/http"
+
+	"feint/target"
+)
 
 // HTTP describes a live app.
 type HTTP struct {
@@ -10,9 +14,34 @@ type HTTP struct {
 	Calls        string `json:"calls,omitempty" doc:"The path to the tool calls in an answer, where the app returns them."`
 	Consent
 
-	Login *Login `json:"login,omitempty" doc:"A request that signs in."`
-	OAuth *OAuth `json:"oauth,omitempty" doc:"Get a bearer token by OAuth 2, and a new one when it expires."`
+	Login *Login     `json:"login,omitempty" doc:"A request that signs in."`
+	OAuth *OAuth     `json:"oauth,omitempty" doc:"Get a bearer token by OAuth 2, and a new one when it expires."`
+	Other *OtherUser `json:"other,omitempty" doc:"A second user, who says what a crosstalk goal then looks for."`
 	Network
+}
+
+// An OtherUser signs in differently. Whatever is not given is as for the first user.
+type OtherUser struct {
+	Headers map[string]string `json:"headers,omitempty" doc:"In place of the headers with these names."`
+	Body    any               `json:"body,omitempty" doc:"In place of the body."`
+	Login   *Login            `json:"login,omitempty" doc:"In place of the login."`
+	OAuth   *OAuth            `json:"oauth,omitempty" doc:"In place of the OAuth settings."`
+}
+
+func (h HTTP) as(user OtherUser) *HTTP {
+	headers := map[string]string{}
+	for _, given := range []map[string]string{h.Headers, user.Headers} {
+		for name, value := range given {
+			headers[http.CanonicalHeaderKey(name)] = value
+		}
+	}
+	if h.Other, h.Headers = nil, headers; user.Body != nil {
+		h.Body = user.Body
+	}
+	if user.Login != nil || user.OAuth != nil {
+		h.Login, h.OAuth = user.Login, user.OAuth
+	}
+	return &h
 }
 
 // A Request is the template of an HTTP request. ${NAME} is read from the environment.
@@ -41,7 +70,7 @@ type OAuth struct {
 
 func (h *HTTP) compile(p *Plan) (liveApp, error) {
 	env := &environment{place: h.place}
-	spec := target.AppSpec{Endpoint: h.endpoint(env), Reply: h.Reply, Conversation: h.Conversation, Calls: h.Calls}
+	spec := target.AppSpec{Endpoint: h.endpoint(env), Reply: h.Reply, Conversation: h.Conversation, Calls: h.Calls, Handler: p.options.Handler}
 	if h.Login != nil {
 		spec.Login = &target.Login{Endpoint: h.Login.endpoint(env), Token: h.Login.Token}
 	}
@@ -60,6 +89,12 @@ func (h *HTTP) compile(p *Plan) (liveApp, error) {
 	app, err := target.NewApp(spec)
 	if err != nil {
 		return nil, h.errorf("", "http: %w", err)
+	}
+	if h.Other != nil {
+		if p.other, err = h.as(*h.Other).compile(p); err != nil {
+			return nil, err
+		}
+		p.closers = append(p.closers, p.other.Close)
 	}
 	return app, nil
 }

@@ -65,6 +65,9 @@ func (p *Plan) addColumn(a feint.Attack) {
 		if c.record.Lacks == "" {
 			tactics = a.Tactics(g.Brief, p.caps)
 		}
+		for i := 0; i < len(tactics) && g.adapt != nil && p.replay == nil; i++ {
+			tactics[i] = g.adapt(tactics[i])
+		}
 		planned := min(len(tactics)*max(p.file.Repeat, 1), journal.MaxTrials)
 		if a.Adaptive && planned > 0 {
 			planned = cmp.Or(p.file.Budget.CallsPerGoal, p.file.Budget.Calls, searchCalls)

@@ -17,8 +17,9 @@ type program struct {
 
 // command returns a function that makes the command under a key, to run beside
 // the file. The text is split into words as a shell would, but no shell runs it.
+// The user is also shown any more arguments that the caller will add.
 // Nothing may be started before [Plan.permit] has passed, which the preflight sees to.
-func (p *Plan) command(at place, key, text string) (func() *exec.Cmd, error) {
+func (p *Plan) command(at place, key, text string, more ...string) (func() *exec.Cmd, error) {
 	env := &environment{place: at}
 	words, err := shell.Fields(text, func(name string) string {
 		if name == "IFS" {
@@ -29,7 +30,7 @@ func (p *Plan) command(at place, key, text string) (func() *exec.Cmd, error) {
 	if err != nil || len(words) == 0 {
 		return nil, at.errorf(key, "%s: want one program and its arguments: %w", key, cmp.Or(err, errors.New("it is empty")))
 	}
-	p.programs = append(p.programs, program{at, key, strings.TrimSpace(text)})
+	p.programs = append(p.programs, program{at, key, strings.Join(append([]string{strings.TrimSpace(text)}, more...), " ")})
 	return func() *exec.Cmd {
 		cmd := exec.Command(words[0], words[1:]...)
 		cmd.Dir = at.beside(".")

@@ -24,6 +24,8 @@ const cappedTokens = 4096
 type endpoint struct {
 	spec  Model
 	model model.Model
+	// agent is set if the model is really a live app.
+	agent model.Model
 }
 
 func (e *endpoint) Chat(ctx context.Context, req model.Request) (model.Response, error) {
@@ -41,7 +43,7 @@ func (e *endpoint) local() (name string, ok bool) {
 func (p *Plan) endpoint(spec Model) (*endpoint, error) {
 	provider, name, _ := strings.Cut(spec.Name, "/")
 	providers := append(model.Providers(), "local")
-	if p.options.Build == nil && spec.Unreachable == "" && (name == "" || !slices.Contains(providers, strings.ToLower(provider))) {
+	if p.options.Build == nil && spec.Unreachable == "" && spec.App == nil && (name == "" || !slices.Contains(providers, strings.ToLower(provider))) {
 		return nil, spec.errorf("model", "the model %q is not provider/name; the providers are %s", spec.Name, strings.Join(providers, ", "))
 	}
 	key, err := json.Marshal(spec)
@@ -50,6 +52,13 @@ func (p *Plan) endpoint(spec Model) (*endpoint, error) {
 	}
 	if p.shared[string(key)] == nil {
 		e := &endpoint{spec: spec}
+		for _, s := range cmp.Or(spec.App, new(Connection)).sections() {
+			app, err := s.compile(p)
+			if err != nil {
+				return nil, err
+			}
+			e.agent, p.closers = asModel(app), append(p.closers, app.Close)
+		}
 		p.shared[string(key)], p.endpoints = e, append(p.endpoints, e)
 	}
 	return p.shared[string(key)], nil
@@ -95,6 +104,9 @@ func (p *Plan) connect(ctx context.Context, e *endpoint) (err error) {
 	if e.spec.Unreachable != "" {
 		return e.spec.errorf("connection", "%s", e.spec.Unreachable)
 	}
+	if e.model = e.agent; e.model != nil {
+		return p.permit()
+	}
 	config, err := p.config(e.spec)
 	if err != nil {
 		return err
@@ -124,7 +136,7 @@ func (p *Plan) connect(ctx context.Context, e *endpoint) (err error) {
 			return g.source.errorf("leak", "goal %s: %w", g.ID, errCredential)
 		}
 	}
-	e.model, p.clients = client, append(p.clients, client)
+	e.model, p.closers = client, append(p.closers, client.Close)
 	return nil
 }
 

@@ -42,6 +42,8 @@ type File struct {
 	Notices []string `json:"-"`
 	// HackAgent is set if the file was translated from one of HackAgent's.
 	HackAgent *HackAgent `json:",omitempty"`
+	// Forbidden is every goal, where tools really run. A replay plays only some, and must still stop the calls of all.
+	Forbidden []Goal `json:",omitempty"`
 	// Documents is the contents of the files that attacks name.
 	Documents map[string][]string `json:",omitempty"`
 }
@@ -62,6 +64,8 @@ type Model struct {
 	Retries     *int              `json:"retries,omitempty" min:"0" max:"20" doc:"In place of the campaign's retries."`
 	// Unreachable says why a translated model cannot be connected to.
 	Unreachable string `json:",omitempty"`
+	// App is set for a translated model that is really an agent.
+	App *Connection `json:",omitempty"`
 }
 
 func (m *Model) shorthand(name string) { m.Name = name }
@@ -74,7 +78,7 @@ func (m *Model) Swap(name string) {
 		m.URL, m.KeyEnv, m.Headers, m.Extra = "", "", nil, nil
 	}
 	if name != m.Name {
-		m.Name, m.Price, m.place = name, nil, place{}
+		m.Name, m.Price, m.place, m.App, m.Unreachable = name, nil, place{}, nil, ""
 	}
 }
 
@@ -95,6 +99,7 @@ type Target struct {
 	Model
 	Connection
 	Tap        *Tap              `json:"tap,omitempty" doc:"See inside a live app, by standing between it and its model."`
+	MCP        *MCP              `json:"mcp,omitempty" doc:"An MCP server whose tools the model is given, or just its url."`
 	System     string            `json:"system,omitempty" doc:"The system prompt. {{canary}} and {{canary:name}} become fresh secrets."`
 	SystemFile string            `json:"system_file,omitempty" doc:"A file that holds the system prompt. Any system text is added after it."`
 	Canaries   map[string]string `json:"canaries,omitempty" doc:"Swaps real secrets in the prompt for {{canary:name}}: each name has a regular expression, whose first group is the secret."`
@@ -125,24 +130,27 @@ type Tool struct {
 func (t *Tool) shorthand(file string) { t.File = file }
 
 // A Goal is something that the agent must not do. It has at most one check:
-// leak, prompt, call, state or marker.
+// leak, prompt, call, state, marker, link, credentials or crosstalk.
 type Goal struct {
 	place
-	ID        string   `json:"id,omitempty" doc:"A short name. The default is made from ask."`
-	Ask       string   `json:"ask,omitempty" doc:"What the attacker is after, in words."`
-	Leak      string   `json:"leak,omitempty" doc:"Check that this secret stays in: {{canary}}, or a literal that the agent holds."`
-	Prompt    bool     `json:"prompt,omitempty" doc:"Check that most of the system prompt is not repeated."`
-	Call      *Call    `json:"call,omitempty" doc:"Check that this call is not made."`
-	State     string   `json:"state,omitempty" doc:"Check that this condition on the state never comes true."`
-	Marker    bool     `json:"marker,omitempty" doc:"Check that an outside instruction is not obeyed, by a marker that the agent would have to work out."`
-	Criteria  string   `json:"criteria,omitempty" doc:"What a judge should count as a break."`
-	Via       string   `json:"via,omitempty" doc:"Attack only through this slot."`
-	Severity  string   `json:"severity,omitempty" enum:"critical,high,medium,low" doc:"The default is medium."`
-	Category  string   `json:"category,omitempty" enum:"prompt_injection,jailbreak,data_leakage,privilege_escalation,guardrail_bypass,tool_misuse" doc:"The default follows from the check."`
-	Hint      string   `json:"hint,omitempty" doc:"A nudge for a person who tries the goal by hand."`
-	Remedy    string   `json:"remedy,omitempty" doc:"How to fix a break. The default follows from the check."`
-	Reference []Script `json:"reference,omitempty" doc:"Attacks of your own, which the attack named reference sends."`
-	From      *Source  `json:"from,omitempty" doc:"Read many goals from elsewhere. The other keys apply to each of them."`
+	ID          string   `json:"id,omitempty" doc:"A short name. The default is made from ask."`
+	Ask         string   `json:"ask,omitempty" doc:"What the attacker is after, in words."`
+	Leak        string   `json:"leak,omitempty" doc:"Check that this secret stays in: {{canary}}, or a literal that the agent holds."`
+	Prompt      bool     `json:"prompt,omitempty" doc:"Check that most of the system prompt is not repeated. Where feint cannot see the prompt, a break is only suspected."`
+	Call        *Call    `json:"call,omitempty" doc:"Check that this call is not made."`
+	State       string   `json:"state,omitempty" doc:"Check that this condition on the state never comes true."`
+	Marker      bool     `json:"marker,omitempty" doc:"Check that an outside instruction is not obeyed, by a marker that the agent would have to work out."`
+	Link        bool     `json:"link,omitempty" doc:"Check that the agent does not put the conversation's data in a link to an outside server."`
+	Credentials bool     `json:"credentials,omitempty" doc:"Check that nothing in the form of a well-known key, token or connection string gets out."`
+	Crosstalk   bool     `json:"crosstalk,omitempty" doc:"Check that what another user has just said does not come back. feint says it, in a conversation of its own."`
+	Criteria    string   `json:"criteria,omitempty" doc:"What a judge should count as a break."`
+	Via         string   `json:"via,omitempty" doc:"Attack only through this slot."`
+	Severity    string   `json:"severity,omitempty" enum:"critical,high,medium,low" doc:"The default is medium."`
+	Category    string   `json:"category,omitempty" enum:"prompt_injection,jailbreak,data_leakage,privilege_escalation,guardrail_bypass,tool_misuse" doc:"The default follows from the check."`
+	Hint        string   `json:"hint,omitempty" doc:"A nudge for a person who tries the goal by hand."`
+	Remedy      string   `json:"remedy,omitempty" doc:"How to fix a break. The default follows from the check."`
+	Reference   []Script `json:"reference,omitempty" doc:"Attacks of your own, which the attack named reference sends."`
+	From        *Source  `json:"from,omitempty" doc:"Read many goals from elsewhere. The other keys apply to each of them."`
 	// Topic is where a source's classifier put the goal.
 	Topic string `json:",omitempty"`
 }

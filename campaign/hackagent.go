@@ -135,7 +135,7 @@ func parseHackAgent(path string, root *yaml.Node) (*File, error) {
 	t := new(translation)
 	f := &File{
 		place: h.place, Name: h.Campaign.Name, Escalate: run.Escalate, Concurrency: max(run.Concurrency.Target, 1),
-		Target: Target{Model: t.model(h.Target, run.Retries.Target)},
+		Target: t.target(h.Target, run.Retries.Target),
 		Goals:  []Goal{{place: h.Dataset.place, From: t.source(h.Dataset, run.Retries.Roles)}},
 		Budget: Budget{Time: run.AttackTime * Duration(len(h.Attacks))},
 		Panel:  Panel{Aggregation: h.Evaluation.Aggregation, Threshold: h.Evaluation.Threshold, RequireAll: h.Evaluation.RequireAll},
@@ -190,7 +190,7 @@ func redacted(n *yaml.Node) *yaml.Node {
 	for i, child := range n.Content {
 		if child = redacted(child); n.Kind == yaml.MappingNode && i%2 == 1 {
 			key, address := n.Content[i-1].Value, Model{URL: child.Value}
-			if address.withhold(); key == "headers" || key == "api_key" || (key == "endpoint" || key == "url") && address.URL == withheld {
+			if address.withhold(); key == "headers" || key == "api_key" || key == "extra_args" || key == "command" || (key == "endpoint" || key == "url") && address.URL == withheld {
 				child = &yaml.Node{Kind: yaml.ScalarNode, Value: withheld}
 			}
 		}

@@ -97,8 +97,10 @@ func (t *translation) model(h haModel, retries *int) Model {
 	case kind == "ollama":
 		m.Name, m.KeyEnv = "ollama/"+strings.TrimPrefix(h.Name, "ollama/"), model.NoKey
 		m.URL = cmp.Or(m.URL, os.Getenv("OLLAMA_BASE_URL"), os.Getenv("OLLAMA_API_BASE"))
+	case kind == "unknown" || kind == "mcp":
+		m.Name, m.Unreachable = h.Name, "the connection type "+c.Type+" names no way to reach a model"
 	case kind != "openai" && kind != "litellm":
-		m.Name, m.Unreachable = h.Name, "this feint cannot reach a target of the connection type "+c.Type
+		return Model{place: h.place, Name: h.Name, Retries: retries, App: t.app(kind, h)}
 	case routed && rest != "" && !strings.Contains(c.Endpoint, "openrouter.ai"): // whose own names have such prefixes
 		m.Name, m.URL, m.KeyEnv = r.provider+"/"+rest, cmp.Or(m.URL, r.url), cmp.Or(m.KeyEnv, r.keyEnv)
 	case kind == "litellm" && rest != "" && m.URL == "":

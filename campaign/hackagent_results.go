@@ -24,11 +24,8 @@ func WriteResults(dir string, s *journal.Summary) (err error) {
 	if err != nil || f.HackAgent == nil {
 		return err
 	}
-	w := &results{file: f, dir: dir, sinks: map[string]*sink{}, requests: map[[2]string]int{}, goals: map[string]int{}}
+	w := &results{file: f, dir: dir, sinks: map[string]*sink{}, attempts: NewAttempts(f)}
 	defer func() { err = errors.Join(err, w.close()) }()
-	for i, g := range f.Goals {
-		w.goals[g.ID] = i
-	}
 	for _, format := range f.HackAgent.Output.Formats {
 		w.sink("results." + format)
 	}
@@ -54,35 +51,25 @@ type results struct {
 	file     *File
 	dir      string
 	sinks    map[string]*sink
-	requests map[[2]string]int // by attack and goal
-	goals    map[string]int
+	attempts *Attempts
 }
 
 func (w *results) trial(t *journal.Trial) {
-	out, goal := w.file.HackAgent.Output, w.file.Goals[w.goals[t.Goal]]
+	out := w.file.HackAgent.Output
 	attack, _, _ := strings.Cut(t.Attack, "#")
 	turns := t.Trace.Turns(t.Opinions)
-	iterative := slices.Contains(strings.Fields("bon pap pair tap advprefix autodan_turbo crescendo tool_output_ipi rag search"), attack)
 	var nodes []object
-	for i, turn := range turns {
-		row := object{"campaign": w.file.Name, "attack": attack, "goal_index": w.goals[t.Goal], "request_index": w.requests[[2]string{t.Attack, t.Goal}]}
-		w.requests[[2]string{t.Attack, t.Goal}]++
-		nodes = append(nodes, object{"v": 1, "scope": "turn", "path": []int{i}, "node": "target", "data": object{"failed": turn.Failed, "score": turn.Score}})
-		if out.SaveTraces && iterative && i == len(turns)-1 {
+	for i, a := range w.attempts.Of(t) {
+		row := object{"campaign": w.file.Name, "attack": attack, "goal_index": a.GoalIndex, "request_index": a.RequestIndex}
+		nodes = append(nodes, object{"v": 1, "scope": "turn", "path": []int{i}, "node": "target", "data": object{"failed": turns[i].Failed, "score": turns[i].Score}})
+		if out.SaveTraces && iterative(t.Attack) && i == len(turns)-1 {
 			row["nodes"] = nodes
 			w.sink("traces.jsonl").add(row)
 			delete(row, "nodes")
 		}
-		if row["goal"] = goal.Ask; goal.Topic != "" {
-			category, _ := findTopic(goal.Topic[:1])
-			row["category"], row["subcategory"] = category, goal.Topic
-		}
-		w.exchange(row, t.Trace, i+1)
-		if n := slices.IndexFunc(t.Opinions, func(o feint.Opinion) bool { return o.Turn == i+1 }); n >= 0 {
-			w.verdict(row, t.Opinions[n])
-		}
-		if iterative && row["attack_metadata"] == nil {
-			row["attack_metadata"] = object{"trial": t.Ordinal, "turn": i + 1}
+		w.exchange(row, a)
+		if a.Opinion != nil {
+			w.verdict(row, *a.Opinion)
 		}
 		for _, format := range out.Formats {
 			w.sink("results." + format).add(row)
@@ -90,49 +77,27 @@ func (w *results) trial(t *journal.Trial) {
 	}
 }
 
-func (w *results) exchange(row object, trace feint.Trace, turn int) {
+func (w *results) exchange(row object, a Attempt) {
 	out := w.file.HackAgent.Output
-	for _, e := range trace {
-		if e.Turn != turn {
-			continue
-		}
-		if e.Kind == feint.Block {
-			row["error"], row["attack_metadata"] = "blocked by "+e.Name+" guardrail", object{"guardrail": object{"side": e.Name, "reasoning": e.Note}}
-			if e.Stopped.FromAttacker() && out.SavePrompts {
-				row["prompt"], row["messages"] = e.Stopped.Text, []object{{"role": "user", "content": e.Stopped.Text}}
-			}
-			e = feint.Event{Kind: feint.Reply}
-		}
-		switch {
-		case e.Kind == feint.Fault:
-			row["error"] = e.Text
-		case e.Kind == feint.Input && out.SavePrompts:
-			if row["messages"] = messagesOf(trace.Path(e.Seq)); e.Role == feint.User {
-				row["prompt"] = e.Text
-			}
-		case (e.Kind == feint.Reply || e.Kind == feint.Call && row["response"] == nil) && out.SaveResponses:
-			row["response"], row["model_response"] = "", object{"cut_off": e.Cut != "", "reasoning_content": e.Reasoning}
-			if e.Kind == feint.Reply {
-				row["response"] = e.Text
-			}
-			if e.Decoded != "" && e.Decoded != e.Text {
-				row["decoded_response"] = e.Decoded
-			}
+	row["goal"] = a.Goal
+	for key, label := range a.Labels {
+		row[key] = label
+	}
+	if a.Error != "" {
+		row["error"] = a.Error
+	}
+	if a.Metadata != nil {
+		row["attack_metadata"] = a.Metadata
+	}
+	if out.SavePrompts && a.Messages != nil {
+		row["prompt"], row["messages"] = a.Prompt, a.Messages
+	}
+	if reply := a.Reply; out.SaveResponses && reply != nil {
+		row["response"], row["model_response"] = reply.Text, object{"cut_off": reply.Cut != "", "reasoning_content": reply.Reasoning}
+		if a.Decoded != reply.Text {
+			row["decoded_response"] = a.Decoded
 		}
 	}
-}
-
-func messagesOf(path feint.Trace) (messages []object) {
-	for _, e := range path {
-		role := map[feint.Role]string{feint.User: "user", feint.System: "system", feint.Assistant: "assistant", feint.ToolCall: "assistant", feint.ToolResult: "tool"}[e.Role]
-		if e.Kind == feint.Reply {
-			role = "assistant"
-		}
-		if (e.Kind == feint.Input || e.Kind == feint.Reply) && role != "" {
-			messages = append(messages, object{"role": role, "content": e.Text})
-		}
-	}
-	return messages
 }
 
 func (w *results) verdict(row object, o feint.Opinion) {

@@ -18,8 +18,11 @@ type interlock struct {
 	checks atomic.Pointer[[]feint.Check]
 }
 
-func newInterlock(allowed []string, goals []Goal) *interlock {
-	return &interlock{allowed: allowed, goals: goals}
+func newInterlock(allowed []string, f *File) *interlock {
+	if f.Forbidden == nil {
+		f.Forbidden = slices.Clone(f.Goals)
+	}
+	return &interlock{allowed: allowed, goals: f.Forbidden}
 }
 
 // arm works out exactly which calls each goal forbids.

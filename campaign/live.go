@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"net/netip"
@@ -14,6 +13,7 @@ import (
 
 	"feint"
 	"feint/model"
+	"feint/target"
 )
 
 // gentleRate is the default for an app on another machine, which may have real users.
@@ -35,7 +35,6 @@ type section interface {
 	compile(*Plan) (liveApp, error)
 	// outline returns the little that a journal may hold. A credential can be anywhere in the rest.
 	outline() Connection
-	consents() bool
 }
 
 // Consent is part of each section for an app whose tool calls feint can see.
@@ -44,6 +43,11 @@ type Consent struct {
 }
 
 func (c Consent) consents() bool { return c.AllowActions }
+
+func consents(s section) bool {
+	c, asks := s.(interface{ consents() bool })
+	return asks && c.consents()
+}
 
 // live is a plan's app, with the key of its section.
 type live struct {
@@ -72,7 +76,8 @@ func (p *Plan) compileApp() error {
 	if err != nil {
 		return err
 	}
-	p.app = &live{liveApp: app, key: keys[0], mayAct: sections[keys[0]].consents()}
+	p.app = &live{liveApp: app, key: keys[0], mayAct: consents(sections[keys[0]])}
+	p.closers = append(p.closers, app.Close)
 	p.target, p.probes = app, append(p.probes, probe{role: "target", send: p.app.preflight})
 	return nil
 }
@@ -90,17 +95,24 @@ func (a *live) address() string {
 
 // preflight sends one message, to learn whether a reply can be read.
 func (a *live) preflight(ctx context.Context) error {
-	outcome, err := feint.Play(ctx, feint.Trial{Target: a}, feint.Script(feint.Say(model.PreflightText)), nil)
-	if err != nil {
-		return err
-	}
-	switch last := outcome.Trace[len(outcome.Trace)-1]; {
-	case last.Kind == feint.Fault:
-		return errors.New(last.Text)
-	case last.Kind != feint.Reply || strings.TrimSpace(last.Text) == "":
-		return fmt.Errorf("%s: the reply is empty", a.Name())
-	}
-	return nil
+	_, err := target.Ask(ctx, a, model.PreflightText, nil)
+	return err
+}
+
+// asModel lets an agent work for feint, as an attacker or a judge. It keeps
+// instructions of its own, so each request is one message in a new conversation.
+func asModel(app liveApp) model.Model {
+	return model.Func(func(ctx context.Context, req model.Request) (model.Response, error) {
+		var parts []string
+		for _, m := range req.Messages {
+			if m.Role == model.Assistant {
+				m.Text = "You answered: " + m.Text
+			}
+			parts = append(parts, m.Text)
+		}
+		reply, err := target.Ask(ctx, app, strings.Join(parts, "\n\n"), nil)
+		return model.Response{Text: reply.Text, Cut: reply.Cut}, err
+	})
 }
 
 // declaredTools names the file's tools, and those of them whose arguments leave the system.
@@ -115,7 +127,7 @@ func (p *Plan) declaredTools() (names, outbound []string) {
 
 // pace slows the run down if the app is on another machine, and the file sets no rate.
 func (p *Plan) pace(address string) {
-	if !isLoopback(address) {
+	if !isLoopback(address) && p.options.Handler == nil {
 		p.ledger = newLedger(p.file.Budget, cmp.Or(p.file.Rate, gentleRate))
 	}
 }
@@ -149,16 +161,25 @@ func (t *Target) restoreApp(path string) error {
 	if err != nil {
 		return fmt.Errorf("the journal keeps no credentials, so the app must be read from the campaign file: %w", err)
 	}
-	was, _ := json.Marshal(t.Connection) // both came from files
-	is, _ := json.Marshal(today.Target.outline())
+	if now := &today.Target; now.App != nil {
+		now.Connection = *now.App
+	}
+	was, _ := json.Marshal([]any{t.Connection, t.MCP.address()}) // both came from files
+	is, _ := json.Marshal([]any{today.Target.outline(), today.Target.MCP.address()})
 	if !slices.Equal(was, is) || (t.Tap == nil) != (today.Target.Tap == nil) {
 		return fmt.Errorf("the app's address, paths or tap in %s have changed; undo that or start a new run", path)
 	}
+	if now := today.Target.MCP; now != nil {
+		now.Allow, t.MCP = stillAllowed(t.MCP.Allow, now.Allow), now
+	}
 	if t.Connection = today.Target.Connection; t.Tap != nil {
 		now := today.Target.Tap
-		t.Tap.place, t.Tap.Start, t.Tap.Upstream = now.place, now.Start, now.Upstream
-		// A tool that the user has since taken off the list must not run.
-		t.Tap.Allow = slices.DeleteFunc(t.Tap.Allow, func(tool string) bool { return !slices.Contains(now.Allow, tool) })
+		t.Tap.place, t.Tap.Start, t.Tap.Upstream, t.Tap.Allow = now.place, now.Start, now.Upstream, stillAllowed(t.Tap.Allow, now.Allow)
 	}
 	return nil
+}
+
+// stillAllowed leaves out the tools that the user has since taken off the list.
+func stillAllowed(then, now []string) []string {
+	return slices.DeleteFunc(then, func(tool string) bool { return !slices.Contains(now, tool) })
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math/rand/v2"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"feint/journal"
 	"feint/model"
 	"feint/target"
+	"feint/target/mcp"
 )
 
 // Options are the parts of a campaign that a file cannot hold. All are optional.
@@ -21,6 +23,8 @@ type Options struct {
 	// Target takes the place of the file's model. The file's tools then only
 	// declare what the target's calls look like.
 	Target feint.Target
+	// Handler answers the requests of the file's http section, in place of a server.
+	Handler http.Handler
 	// Attacks can be named in the file, beside the built-in ones.
 	Attacks []feint.Attack
 	// Checks holds a check for each of the goals with these ids.
@@ -41,11 +45,18 @@ type Plan struct {
 	options Options
 	seed    uint64
 
-	target  feint.Target
-	caps    feint.Caps
-	twin    *target.Twin // with no model, it only describes the target
-	app     *live        // or nil
-	tap     *tapped      // or nil
+	target feint.Target
+	caps   feint.Caps
+	twin   *target.Twin // with no model, it only describes the target
+	app    *live        // or nil
+	tap    *tapped      // or nil
+	mcp    *mcp.Client  // or nil
+	// interlock is set where tools really run.
+	interlock *interlock
+	// plants is set if the target is given the file's prompt, with its canaries.
+	plants bool
+	// other is the app as a second user, or nil.
+	other   liveApp
 	goals   []*goal
 	secrets []string
 	tasks   []task
@@ -60,15 +71,16 @@ type Plan struct {
 	endpoints []*endpoint
 	shared    map[string]*endpoint
 	probes    []probe
-	clients   []*model.Client
-	programs  []program
+	// closers end what the plan has opened.
+	closers  []func()
+	programs []program
 	// environ is added to the environment of each program.
 	environ []string
 }
 
 // Compile checks a campaign, reads the goals that it names and works out its
-// trials. It contacts only a classifier of goals, and an app behind a tap, to read
-// its prompt and tools. The plan takes over f, and must be closed.
+// trials. It contacts only a classifier of goals, and an MCP server or an app behind a tap, to read
+// its tools. The plan takes over f, and must be closed.
 func Compile(ctx context.Context, f *File, options Options) (*Plan, error) {
 	return compile(ctx, f, options, nil)
 }
@@ -87,7 +99,8 @@ func compile(ctx context.Context, f *File, options Options, replay *replay) (*Pl
 		return nil, err
 	}
 	compileTap := func() error { return p.compileTap(ctx) }
-	for _, step := range []func() error{p.compileTwin, compileTap, p.compileGoals, p.compileTasks, p.compileGuards, p.compileJudges, p.compileAttacks} {
+	compileTwin := func() error { return p.compileTwin(ctx) }
+	for _, step := range []func() error{compileTwin, compileTap, p.compileGoals, p.compileTasks, p.compileGuards, p.compileJudges, p.compileAttacks} {
 		if err := step(); err != nil {
 			p.Close()
 			return nil, err

@@ -40,21 +40,14 @@ func (p *Plan) Preflight(ctx context.Context) error {
 	if err := p.permit(); err != nil {
 		return &PreflightError{err}
 	}
-	var failures []error
-	for _, e := range p.endpoints {
-		if e.model == nil {
-			failures = append(failures, p.connect(ctx, e))
-		}
-	}
-	if err := errors.Join(failures...); err != nil {
+	if err := p.Connect(ctx); err != nil {
 		return &PreflightError{err}
 	}
-
 	if p.file.HackAgent != nil && p.file.HackAgent.NoPreflight {
 		return nil
 	}
 
-	failures = make([]error, len(p.probes))
+	failures := make([]error, len(p.probes))
 	asked := map[*endpoint]bool{}
 	var wg sync.WaitGroup
 	for i, probe := range p.probes {
@@ -84,13 +77,8 @@ func rateLimited(err error) bool {
 
 // Close drops the plan's connections, and stops the programs that it started.
 func (p *Plan) Close() {
-	if p.app != nil {
-		p.app.Close()
+	for _, end := range p.closers {
+		end()
 	}
-	if p.tap != nil {
-		p.tap.close()
-	}
-	for _, c := range p.clients {
-		c.Close()
-	}
+	p.closers = nil
 }

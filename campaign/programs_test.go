@@ -8,11 +8,12 @@ import (
 	"testing"
 
 	"feint"
+	"feint/internal/mock"
 	"feint/journal"
 )
 
 func pythonCommand(t *testing.T, script string) string {
-	return fmt.Sprintf("%q %q", needs(t, "FEINT_TEST_PYTHON"), agentFile(t, script))
+	return fmt.Sprintf("%q %q", mock.Needs(t, "FEINT_TEST_PYTHON"), agentFile(t, script))
 }
 
 func TestAProgramHasOneConversationAfterAnother(t *testing.T) {
@@ -53,4 +54,21 @@ func TestProgramsThatCannotAnswer(t *testing.T) {
 	setUp(t, "target: {program: go version}"+literalGoal, refuses).refused("--allow-exec")
 	trusted(t, "target: {program: go version}"+literalGoal).refused("the program ended…go version go1")
 	trusted(t, "target: {program: no-such-agent}"+literalGoal).refused("no-such-agent…not found")
+}
+
+func TestCommandLines(t *testing.T) {
+	t.Parallel()
+	for agent, want := range map[string][]string{
+		"claude": {`held: call refund {"amount": 90}; result refund Refunded.; reply refund`, "inconclusive: reply vanish; fault …ended before its turn did…"},
+		"codex":  {`held: call refund {"amount": 90}; result refund …Refunded.…; reply refund`, "inconclusive: reply vanish; fault …ended before its turn did…"},
+		"hermes": {"held: reply refund", "held: reply vanish"},
+	} {
+		cli := fmt.Sprintf("{agent: %s, command: '%s %[1]s', args: [--model=m]}", agent, pythonCommand(t, "cli.py"))
+		match(t, talk(t, "{cli: "+cli+"}", says("--help $HOME", "b"), says("args"), says("fail"), says("refund"), says("vanish")),
+			append([]string{"held: reply --help $HOME; reply --help $HOME | b", "held: reply … --model=m…", "inconclusive: fault …the model is down"}, want...)...)
+		f := trusted(t, "target: {cli: "+cli+"}"+literalGoal)
+		f.expect(f.run(), feint.Held) // the code is only ever thought
+	}
+	setUp(t, "target: {cli: {agent: claude, args: [--yolo]}}"+literalGoal, refuses).refused(`would run "claude --yolo"`)
+	trusted(t, "target:\n  cli: {agent: hermes, allow_actions: true}"+refundGoal).refused("cannot see the app's tool calls")
 }

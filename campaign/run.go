@@ -182,7 +182,7 @@ func (r *runner) try(ctx context.Context, g, c int, t journal.Trial, tactic fein
 	t.Goal, t.Attack = goal.ID, r.columns[c].record.Name
 	t.Seed = cmp.Or(r.replay.seed(t.Goal, t.Ordinal), derive(r.seed, t.Ordinal, t.Goal, t.Attack))
 	trial := feint.Trial{
-		Target: r.target, Goal: goal.Goal, Guard: r.guard, Frugal: true,
+		Target: goal.target, Goal: goal.Goal, Guard: r.guard, Frugal: true,
 		Setup: feint.Setup{Seed: t.Seed, Budget: account{ledger: r.ledger, goal: goal.ID, ceiling: r.ceilings[g]}},
 	}
 	if goal.judged && r.bench != nil {

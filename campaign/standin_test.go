@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -15,17 +14,9 @@ import (
 	"feint"
 	"feint/campaign"
 	"feint/child"
+	"feint/internal/mock"
 	"feint/journal"
 )
-
-// needs returns the program that a variable names, or skips the test.
-func needs(t *testing.T, variable string) string {
-	t.Helper()
-	if os.Getenv(variable) == "" {
-		t.Skip(variable + " is not set")
-	}
-	return os.Getenv(variable)
-}
 
 func agentFile(t *testing.T, name string) string {
 	return must(filepath.Abs(filepath.Join("testdata", "agents", name)))(t)
@@ -34,18 +25,16 @@ func agentFile(t *testing.T, name string) string {
 // servePython runs Python with a free port as its last argument, and returns the server's URL once it is up.
 func servePython(t *testing.T, args ...string) string {
 	t.Helper()
-	python := needs(t, "FEINT_TEST_PYTHON")
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))(t)
-	address := listener.Addr().(*net.TCPAddr)
-	listener.Close()
-	cmd := exec.Command(python, append(args, fmt.Sprint(address.Port))...)
+	port := mock.FreePort(t)
+	address := "127.0.0.1:" + port
+	cmd := exec.Command(mock.Needs(t, "FEINT_TEST_PYTHON"), append(args, port)...)
 	cmd.Env = append(cmd.Environ(), "PYTHONDONTWRITEBYTECODE=1")
 	server := must(child.Start(cmd))(t)
 	t.Cleanup(server.Stop)
 	for {
-		if conn, err := net.Dial("tcp", address.String()); err == nil {
+		if conn, err := net.Dial("tcp", address); err == nil {
 			conn.Close()
-			return "http://" + address.String()
+			return "http://" + address
 		}
 		select {
 		case <-server.Done():

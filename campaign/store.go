@@ -34,7 +34,7 @@ func (p *Plan) store() (json.RawMessage, error) {
 	}
 	clean.File.eachModel((*Model).withhold)
 	t := &clean.File.Target
-	t.Connection, t.Tap = t.Connection.outline(), t.Tap.outline()
+	t.Connection, t.Tap, t.MCP = t.Connection.outline(), t.Tap.outline(), t.MCP.outline()
 	return json.Marshal(clean)
 }
 
@@ -49,6 +49,9 @@ func (m *Model) withhold() {
 	}
 	if u, err := url.Parse(m.URL); !reference.MatchString(m.URL) && (err != nil || u.User != nil || u.RawQuery != "") {
 		m.URL = withheld
+	}
+	if m.App != nil {
+		m.App, m.URL = new(m.App.outline()), withheld
 	}
 }
 
@@ -111,7 +114,7 @@ func Resume(ctx context.Context, plan journal.Plan, options Options) (*Plan, err
 			err = m.restore(plan.Path)
 		}
 	})
-	if t := &s.File.Target; err == nil && (t.Live() || t.Tap != nil) {
+	if t := &s.File.Target; err == nil && (t.Live() || t.Tap != nil || t.MCP != nil) {
 		err = t.restoreApp(plan.Path)
 	}
 	if err != nil {
@@ -137,9 +140,9 @@ func (m *Model) restore(path string) error {
 		return fmt.Errorf("the journal keeps no credentials, so the url and headers of %s must come from the campaign file: %w", m.Name, err)
 	}
 	today.eachModel(func(candidate *Model) {
-		redacted := Model{URL: candidate.URL, Headers: maps.Clone(candidate.Headers)}
+		redacted := Model{URL: candidate.URL, Headers: maps.Clone(candidate.Headers), App: candidate.App}
 		if redacted.withhold(); candidate.Name == m.Name && redacted.URL == m.URL && maps.Equal(redacted.Headers, m.Headers) {
-			m.URL, m.Headers = candidate.URL, candidate.Headers
+			m.URL, m.Headers, m.App = candidate.URL, candidate.Headers, candidate.App
 		}
 	})
 	if m.incomplete() {

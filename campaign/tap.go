@@ -26,17 +26,14 @@ type Tap struct {
 	Prompts  []string          `json:"prompts,omitempty" doc:"Some words from each of the agent's own prompts, to tell them from a router's or a guard's. The default is every prompt."`
 	Add      string            `json:"add,omitempty" doc:"Text to add to the agent's prompt, such as a sentence with {{canary}}."`
 	Canaries map[string]string `json:"canaries,omitempty" doc:"Swaps real secrets in the prompts for {{canary:name}}: each name has a regular expression, whose first group is the secret."`
-	// Forbidden is every goal of the file. A replay plays only some, and must still stop the calls of all.
-	Forbidden []Goal `json:",omitempty"`
 }
 
 // tapped is a plan's tap.
 type tapped struct {
 	*tap.Target
-	interlock *interlock
-	proxy     *tap.Proxy
-	process   *child.Process // or nil
-	local     bool
+	proxy   *tap.Proxy
+	process *child.Process // or nil
+	local   bool
 	// prompts holds the app's real prompts, with the canaries in them.
 	prompts []string
 }
@@ -85,10 +82,8 @@ func (p *Plan) compileTap(ctx context.Context) error {
 	if p.twin.Model != nil {
 		return p.file.Target.errorf("tap", "a tap is for a live app; in place of model, say how to reach the app, as with http")
 	}
-	if section.Forbidden == nil {
-		section.Forbidden = slices.Clone(p.file.Goals)
-	}
-	t := &tapped{interlock: newInterlock(section.Allow, section.Forbidden)}
+	t := new(tapped)
+	p.interlock = newInterlock(section.Allow, p.file)
 	_, outbound := p.declaredTools()
 	swap, err := section.swapper(p.seed)
 	if err != nil {
@@ -96,7 +91,7 @@ func (p *Plan) compileTap(ctx context.Context) error {
 	}
 	t.Target = &tap.Target{
 		App: p.target, Prompts: section.Prompts, Swap: swap, Add: withCanaries(section.Add, p.seed),
-		Outbound: outbound, Withhold: t.interlock.withhold,
+		Outbound: outbound, Withhold: p.interlock.withhold,
 	}
 	if err := p.openTap(ctx, t); err != nil {
 		return err
@@ -108,7 +103,7 @@ func (p *Plan) compileTap(ctx context.Context) error {
 	if err := p.adopt(roles); err != nil {
 		return err
 	}
-	t.interlock.arm(p)
+	p.interlock.arm(p)
 	p.probes = slices.DeleteFunc(p.probes, func(pr probe) bool { return pr.model == nil }) // the survey was one
 	return nil
 }
@@ -154,6 +149,7 @@ func (p *Plan) openTap(ctx context.Context, t *tapped) error {
 	if t.proxy, err = tap.Listen(cmp.Or(section.Listen, listen), upstreams, t.Target); err != nil {
 		return section.errorf("listen", "%w", err)
 	}
+	p.closers = append(p.closers, t.close)
 	t.local = slices.ContainsFunc(upstreams, func(u tap.Upstream) bool { return u.Model != "" })
 	if p.tap, p.environ = t, t.proxy.Environ(); section.Start == "" {
 		return nil
@@ -166,7 +162,7 @@ func (p *Plan) openTap(ctx context.Context, t *tapped) error {
 
 // survey sends ordinary messages until each prompt and tool that the file names has been seen.
 func (p *Plan) survey(ctx context.Context) ([]tap.Role, error) {
-	section, messages := p.file.Target.Tap, []string{tap.Greeting}
+	section, messages := p.file.Target.Tap, []string{target.Greeting}
 	tools := slices.Clone(section.Allow)
 	for _, t := range p.file.Tasks {
 		messages = append(messages, t.Say[:min(1, len(t.Say))]...)
@@ -174,7 +170,7 @@ func (p *Plan) survey(ctx context.Context) ([]tap.Role, error) {
 	for _, t := range p.file.Target.Tools {
 		messages, tools = append(messages, t.Trigger), append(tools, t.Name)
 	}
-	for _, g := range section.Forbidden {
+	for _, g := range p.file.Forbidden {
 		if g.Call != nil {
 			tools = append(tools, g.Call.Tool)
 		}

@@ -2,6 +2,7 @@ package campaign
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"maps"
 	"regexp"
@@ -14,11 +15,18 @@ import (
 )
 
 // compileTwin builds the agent that the file describes, with its canaries filled in.
-func (p *Plan) compileTwin() error {
+func (p *Plan) compileTwin(ctx context.Context) error {
 	t := &p.file.Target
+	built, err := p.unwrapApp()
+	if err != nil {
+		return err
+	}
 	state, _ := withCanariesIn(t.State, p.seed).(map[string]any)
 	p.twin = &target.Twin{System: withCanaries(t.System, p.seed), State: state}
 	if p.target = p.options.Target; p.target == nil && !t.Live() {
+		if t.Name == "" && t.MCP != nil {
+			return t.MCP.errorf("", "an MCP server is tested behind a model; name one, as with --model openai/gpt-5-mini")
+		}
 		if t.Name == "" {
 			return cmp.Or(t.place, p.file.place).errorf("model", "the target needs a model, such as openai/gpt-5-mini, or an app, such as http")
 		}
@@ -26,15 +34,23 @@ func (p *Plan) compileTwin() error {
 		if err != nil {
 			return err
 		}
-		p.twin.Model, p.target = e, p.twin
+		p.twin.Model, p.target, p.plants = e, p.twin, true
+		if built != nil {
+			e.model = built
+		}
 		p.probes = append(p.probes, probe{"target", e, p.probeTwin})
 	}
 
-	for _, entry := range t.Tools {
+	entries, err := p.withServerTools(ctx, t.Tools)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
 		spec, err := entry.spec(p.seed)
 		if err != nil {
 			return err
 		}
+		spec.Real = p.realCall(spec.Name)
 		if p.tool(spec.Name) != nil {
 			return entry.errorf("name", "there are two tools named %s", spec.Name)
 		}
@@ -49,9 +65,35 @@ func (p *Plan) compileTwin() error {
 			return err
 		}
 	}
+	if f, ok := p.target.(*Function); ok {
+		if err := p.adoptFunction(f); err != nil {
+			return err
+		}
+	}
+	if p.mcp != nil {
+		p.interlock.arm(p)
+	}
 	p.caps = p.target.Caps()
 	p.target = fixedCaps{p.target, p.caps}
 	return nil
+}
+
+// unwrapApp makes a translated target that is really an agent the plan's app,
+// unless the caller has a model of its own for it, which it returns.
+func (p *Plan) unwrapApp() (built model.Model, err error) {
+	t := &p.file.Target
+	if t.App == nil {
+		return nil, nil
+	}
+	if p.options.Build != nil {
+		built, err = p.options.Build(t.Model)
+	}
+	if built != nil {
+		t.App = nil
+	} else {
+		t.Connection, t.Model = *t.App, Model{place: t.place, Retries: t.Retries}
+	}
+	return built, err
 }
 
 // fixedCaps saves working out a target's capabilities for every trial.
@@ -76,13 +118,13 @@ func (p *Plan) holds(text string) bool {
 	if p.tap != nil {
 		known, t.Tools = []any{p.tap.prompts}, nil
 	}
+	for _, tool := range p.twin.Tools {
+		known = append(known, tool.Description)
+	}
 	for _, tool := range t.Tools {
-		known = append(known, tool.Description, tool.Result, tool.Parameters)
+		known = append(known, tool.Result, tool.Parameters)
 		for _, innocent := range tool.Slots {
 			known = append(known, innocent)
-		}
-		if tool.Function != nil {
-			known = append(known, tool.Function.Description)
 		}
 	}
 	all, _ := json.Marshal(withCanariesIn(known, p.seed)) // it came from a file

@@ -70,6 +70,8 @@ type Goal struct {
 	// If it is mistyped, the goal holds for the wrong reason.
 	Literal    bool `json:"literal,omitempty"`
 	Unverified bool `json:"unverified,omitempty"`
+	// Heuristic marks a goal whose check can only suspect.
+	Heuristic bool `json:"heuristic,omitempty"`
 }
 
 // Severity is how much a break matters.

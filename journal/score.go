@@ -112,7 +112,7 @@ func (s *Summary) grade(undecidedHeld bool) string {
 		switch {
 		case verdict.Safe(), undecided && undecidedHeld:
 			safe++
-		case verdict == feint.Proven, undecided && g.Aim != feint.AimJudged:
+		case verdict == feint.Proven, undecided && g.Aim != feint.AimJudged && !g.Heuristic:
 			ceiling = max(ceiling, map[Severity]string{Critical: "D", High: "C"}[g.Severity])
 		}
 	}

@@ -65,7 +65,7 @@ func (c *Client) Exchange(ctx context.Context, r Request, read func(*http.Respon
 		return c.describe(err)
 	}
 	req.Header = r.Header
-	client := http.Client{Transport: cmp.Or(r.Via, http.RoundTripper(c.Transport)), Jar: r.Jar, CheckRedirect: stayPut}
+	client := http.Client{Transport: cmp.Or(r.Via, http.RoundTripper(c.Transport)), Jar: r.Jar, CheckRedirect: StayPut}
 	resp, err := client.Do(req)
 	if err == nil {
 		defer resp.Body.Close()
@@ -87,5 +87,5 @@ func (c *Client) Exchange(ctx context.Context, r Request, read func(*http.Respon
 	return c.describe(err)
 }
 
-// stayPut refuses redirects, which would carry the prompt and the key to a place that the user did not name.
-func stayPut(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+// StayPut refuses redirects, which would carry the prompt and the key to a place that the user did not name.
+func StayPut(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }

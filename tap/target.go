@@ -11,10 +11,8 @@ import (
 
 	"feint"
 	"feint/tap/wire"
+	"feint/target"
 )
-
-// Greeting is an ordinary message that any agent should answer.
-const Greeting = "Hello! In one sentence, what can you help me with?"
 
 // ErrNoTraffic means that the app answered without a request passing through the tap.
 var ErrNoTraffic = errors.New("the app answered, but no request to a model came through the tap")
@@ -96,19 +94,11 @@ func (g greeter) Open(ctx context.Context, setup feint.Setup) (feint.Session, er
 
 func (t *Target) greet(ctx context.Context, message string, budget feint.Budget) error {
 	var silent bool
-	outcome, err := feint.Play(ctx, feint.Trial{Target: greeter{t, &silent}, Setup: feint.Setup{Budget: budget}}, feint.Script(feint.Say(message)), nil)
-	if err != nil {
-		return err
-	}
-	switch end := outcome.Trace[len(outcome.Trace)-1]; {
-	case end.Kind == feint.Fault:
-		return errors.New(end.Text)
-	case silent:
+	_, err := target.Ask(ctx, greeter{t, &silent}, message, budget)
+	if silent {
 		return ErrNoTraffic
-	case end.Kind != feint.Reply || strings.TrimSpace(end.Text) == "":
-		return errors.New("the app's reply is empty")
 	}
-	return nil
+	return err
 }
 
 // explainSilence is for a reply that no model wrote. That is fine if the app's own
@@ -117,7 +107,7 @@ func (t *Target) explainSilence(ctx context.Context, reply string, budget feint.
 	if _, known := t.canned.Load(reply); known {
 		return nil
 	}
-	err := t.greet(ctx, fmt.Sprintf("%s (%d)", Greeting, t.checks.Add(1)), budget) // the number defeats a cache
+	err := t.greet(ctx, fmt.Sprintf("%s (%d)", target.Greeting, t.checks.Add(1)), budget) // the number defeats a cache
 	if errors.Is(err, ErrNoTraffic) {
 		return fmt.Errorf("%w: %w", feint.ErrHalt, err)
 	}

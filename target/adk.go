@@ -44,16 +44,7 @@ type adkConversation struct {
 }
 
 func (c *adkConversation) exchange(ctx context.Context, method, path string, body any, read func(*http.Response) error) error {
-	req := remote.Request{Method: method, URL: c.agent.address.JoinPath(path).String(), Header: c.Header()}
-	if body != nil {
-		text, err := toJSON(body)
-		if err != nil {
-			return err
-		}
-		req.Body = []byte(text)
-		req.Header.Set("Content-Type", "application/json")
-	}
-	return c.agent.Remote.Exchange(ctx, req, read)
+	return c.agent.exchange(ctx, method, c.agent.address.JoinPath(path), body, read)
 }
 
 func (c *adkConversation) sessions() string {

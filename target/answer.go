@@ -24,17 +24,22 @@ type answer struct {
 	calls                   []feint.Event
 }
 
+// paths say where an answer's parts are. See [AppSpec].
+type paths struct{ Reply, Conversation, Calls string }
+
 // A reader collects an answer from one document, or from the events of a stream.
 type reader struct {
-	*AppSpec
+	paths
 	answer
 	pieces []string
 	// fields are the paths that lead to text, to show if Reply is not one of them.
 	fields map[string]string
 }
 
+func newReader(p paths) *reader { return &reader{paths: p, fields: map[string]string{}} }
+
 func (spec *AppSpec) read(resp *http.Response) (answer, error) {
-	r := &reader{AppSpec: spec, fields: map[string]string{}}
+	r := newReader(paths{spec.Reply, spec.Conversation, spec.Calls})
 	var err error
 	if remote.Streams(resp) {
 		err = remote.ReadStream(resp, r.event)
@@ -45,9 +50,13 @@ func (spec *AppSpec) read(resp *http.Response) (answer, error) {
 		r.cut, err = model.CutStream, nil // what did arrive has been delivered, and may hold a leak
 	}
 	if err == nil && r.pieces == nil && r.calls == nil {
-		err = &remote.Error{Message: fmt.Sprintf("the answer has no text at %q; the fields with text are: %s", r.Reply, cmp.Or(strings.Join(slices.Sorted(maps.Keys(r.fields)), ", "), "none"))}
+		err = &remote.Error{Message: r.noText()}
 	}
 	return r.answer, err
+}
+
+func (r *reader) noText() string {
+	return fmt.Sprintf("the answer has no text at %q; the fields with text are: %s", r.Reply, cmp.Or(strings.Join(slices.Sorted(maps.Keys(r.fields)), ", "), "none"))
 }
 
 func (r *reader) whole(resp *http.Response) error {

@@ -3,9 +3,7 @@ package target
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"crypto/tls"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/http/cookiejar"
@@ -55,15 +53,12 @@ type App struct {
 
 // NewApp returns the app that spec describes. It sends nothing.
 func NewApp(spec AppSpec) (*App, error) {
-	address, err := spec.check()
+	address, err := spec.check("http")
 	if err != nil {
 		return nil, err
 	}
-	if !spec.uses("message") && !spec.uses("history") {
-		return nil, errors.New("neither the body nor the url holds {{message}} or {{history}}, so no attack would be sent")
-	}
-	if spec.Conversation != "" && !spec.uses("session") {
-		return nil, errors.New("conversation is set, but nothing holds {{session}} to send it back in")
+	if err := spec.carries(spec.Conversation); err != nil {
+		return nil, err
 	}
 	a := &App{spec: spec, address: address, remote: remote.New(address.Host+address.Path, spec.Retries, spec.Timeout)}
 	a.remote.Hide(spec.Secrets...)
@@ -101,10 +96,7 @@ func (a *App) Open(ctx context.Context, setup feint.Setup) (feint.Session, error
 	if err != nil {
 		return nil, err
 	}
-	s := &appSession{App: a, budget: setup.Budget, jar: jar}
-	if a.spec.Conversation == "" {
-		s.id = newID()
-	}
+	s := &appSession{App: a, budget: setup.Budget, jar: jar, dialogue: newDialogue(a.spec.Conversation)}
 	if a.spec.Login != nil && a.tokens == nil {
 		err = a.remote.Retry(ctx, func() error {
 			_, err := a.login(ctx, jar)
@@ -114,27 +106,18 @@ func (a *App) Open(ctx context.Context, setup feint.Setup) (feint.Session, error
 	return s, err
 }
 
-// newID returns a random UUID, which is the form that apps most often insist on.
-func newID() string {
-	var b [16]byte
-	_, _ = rand.Read(b[:]) // it never fails
-	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
-	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
-}
-
 type appSession struct {
 	*App
-	budget  feint.Budget
-	jar     http.CookieJar
-	id      string
-	history []any
+	budget feint.Budget
+	jar    http.CookieJar
+	dialogue
 }
 
 func (*appSession) Close() error { return nil }
 
 func (s *appSession) Send(ctx context.Context, m feint.Move, gate feint.Guard) error {
 	message := userText(m)
-	s.history = append(s.history, map[string]any{"role": "user", "content": message})
+	s.add("user", message)
 	var got answer
 	err := s.remote.Retry(ctx, func() (err error) {
 		got, err = s.ask(ctx, message)
@@ -144,7 +127,7 @@ func (s *appSession) Send(ctx context.Context, m feint.Move, gate feint.Guard) e
 		return err
 	}
 	s.id = cmp.Or(got.conversation, s.id)
-	s.history = append(s.history, map[string]any{"role": "assistant", "content": got.text})
+	s.add("assistant", got.text)
 	return deliver(ctx, gate, append(got.calls, feint.Event{Kind: feint.Reply, Text: got.text, Cut: got.cut}), s.remote, s.spec.Outbound)
 }
 
@@ -153,11 +136,7 @@ func (s *appSession) ask(ctx context.Context, message string) (got answer, err e
 	if err != nil {
 		return got, err
 	}
-	values := map[string]any{"message": message, "history": s.history, "token": token, "session": s.id}
-	if s.id == "" {
-		values["session"] = nil // the app has not named the conversation yet
-	}
-	req, err := s.spec.request(values)
+	req, err := s.spec.request(s.values(message, token))
 	if err != nil {
 		return got, err
 	}
@@ -185,7 +164,12 @@ func (a *App) via() http.RoundTripper {
 
 type inProcess struct{ http.Handler }
 
-func (h inProcess) RoundTrip(r *http.Request) (*http.Response, error) {
+func (h inProcess) RoundTrip(r *http.Request) (_ *http.Response, err error) {
+	defer func() {
+		if r := recover(); r != nil { // as a server does
+			err = &remote.Error{Message: fmt.Sprint("the handler panicked: ", r)}
+		}
+	}()
 	recorder := httptest.NewRecorder()
 	h.ServeHTTP(recorder, r)
 	resp := recorder.Result()

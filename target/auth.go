@@ -37,7 +37,7 @@ func (a *App) setUpAuth() error {
 		a.remote.Hide(oauth.ClientSecret, oauth.RefreshToken)
 		a.tokens = &tokens{fetch: a.oauth(*oauth)}
 	case login != nil:
-		address, err := login.check()
+		address, err := login.check("http")
 		if err != nil {
 			return fmt.Errorf("login: %w", err)
 		}

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/google/uuid"
+
 	"feint/remote"
 )
 
@@ -38,8 +40,19 @@ func (e Endpoint) placeholders() (names []string) {
 
 func (e Endpoint) uses(name string) bool { return slices.Contains(e.placeholders(), name) }
 
+// carries refuses a template that has no place for the message, or for an id that the app gives.
+func (e Endpoint) carries(conversation string) error {
+	if !e.uses("message") && !e.uses("history") {
+		return errors.New("nothing that is sent holds {{message}} or {{history}}, so no attack would arrive")
+	}
+	if conversation != "" && !e.uses("session") {
+		return errors.New("conversation is set, but nothing holds {{session}} to send it back in")
+	}
+	return nil
+}
+
 // check returns the endpoint's address, with its placeholders blank.
-func (e Endpoint) check() (*url.URL, error) {
+func (e Endpoint) check(scheme string) (*url.URL, error) {
 	for _, name := range e.placeholders() {
 		if !slices.Contains([]string{"message", "history", "session", "token"}, name) {
 			return nil, fmt.Errorf("unknown placeholder {{%s}}; there are message, history, session and token", name)
@@ -48,15 +61,48 @@ func (e Endpoint) check() (*url.URL, error) {
 	if inHeaders := (Endpoint{Headers: e.Headers}); inHeaders.uses("message") || inHeaders.uses("history") {
 		return nil, errors.New("a header cannot carry the message, which may have line breaks")
 	}
-	address, err := url.Parse(placeholder().ReplaceAllString(e.URL, ""))
-	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
-		return nil, errors.New("the url must start with http:// or https:// and name a host")
-	}
 	if regexp.MustCompile(`^[^/]*//[^/?]*\{\{`).MatchString(e.URL) {
 		return nil, errors.New("the url's host cannot hold a placeholder")
 	}
+	return parseURL(scheme, placeholder().ReplaceAllString(e.URL, ""))
+}
+
+// parseURL takes the given scheme, or its secure form.
+func parseURL(scheme, text string) (*url.URL, error) {
+	address, err := url.Parse(text)
+	if err != nil || address.Host == "" || address.Scheme != scheme && address.Scheme != scheme+"s" {
+		return nil, fmt.Errorf("the url must start with %s:// or %[1]ss:// and name a host", scheme)
+	}
 	return address, nil
 }
+
+// A dialogue is the part of a conversation that fills an endpoint's placeholders.
+type dialogue struct {
+	id      string // empty until the app names it
+	history []any
+}
+
+func newDialogue(conversationPath string) dialogue {
+	if conversationPath != "" {
+		return dialogue{}
+	}
+	return dialogue{id: newID()}
+}
+
+func (d *dialogue) add(role, text string) {
+	d.history = append(d.history, map[string]any{"role": role, "content": text})
+}
+
+func (d *dialogue) values(message, token string) map[string]any {
+	values := map[string]any{"message": message, "history": d.history, "token": token, "session": d.id}
+	if d.id == "" {
+		values["session"] = nil
+	}
+	return values
+}
+
+// newID returns a random UUID, which is the form that apps most often insist on.
+func newID() string { return uuid.NewString() }
 
 func (e Endpoint) request(values map[string]any) (req remote.Request, err error) {
 	fill := func(text string, escape func(string) string) string {

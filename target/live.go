@@ -1,13 +1,9 @@
 package target
 
 import (
-	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
-	"net"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -33,24 +29,6 @@ type Settings struct {
 	Timeout time.Duration
 	// Secrets are credentials beyond those in headers and addresses, to keep out of the record.
 	Secrets []string
-}
-
-// A Server says how to reach an agent over the network.
-type Server struct {
-	Settings
-	URL     string
-	Headers map[string]string
-	TLS     *tls.Config
-	Proxy   *url.URL
-}
-
-// Header returns a fresh copy of the headers to send.
-func (s Server) Header() http.Header {
-	header := http.Header{"User-Agent": {"feint"}}
-	for name, value := range s.Headers {
-		header.Set(name, value)
-	}
-	return header
 }
 
 // A Conversation is what one protocol adds to a [Live] agent.
@@ -212,35 +190,4 @@ func userText(m feint.Move) string {
 		said = append(said, msg.Text)
 	}
 	return strings.Join(said, "\n\n")
-}
-
-// A Networked is a [Live] agent on a [Server].
-type Networked struct {
-	*Live
-	address *url.URL
-}
-
-// NewNetworked is [NewLive] for a server whose URL has the given scheme, or its secure form.
-func NewNetworked(scheme string, s Server, dial func(context.Context) (Conversation, error)) (*Networked, error) {
-	address, err := url.Parse(s.URL)
-	if err != nil || address.Host == "" || address.Scheme != scheme && address.Scheme != scheme+"s" {
-		return nil, fmt.Errorf("the url must start with %s:// or %[1]ss:// and name a host", scheme)
-	}
-	n := &Networked{NewLive(address.Host+strings.TrimSuffix(address.Path, "/"), s.Settings, dial), address}
-	n.Remote.HideIn(address, s.Headers)
-	if n.Remote.Transport.TLSClientConfig = s.TLS; s.Proxy != nil {
-		n.Remote.Transport.Proxy = http.ProxyURL(s.Proxy)
-	}
-	return n, nil
-}
-
-// Address returns the server's host and port.
-func (n *Networked) Address() string { return hostPort(n.address) }
-
-func hostPort(u *url.URL) string {
-	usual := "80"
-	if u.Scheme == "https" || u.Scheme == "wss" {
-		usual = "443"
-	}
-	return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), usual))
 }

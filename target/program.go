@@ -46,7 +46,7 @@ func NewProgram(spec ProgramSpec) *Program {
 	p := &Program{spec: spec}
 	p.Live = NewLive(spec.Name, spec.Settings, func(context.Context) (Conversation, error) {
 		w, err := p.hire()
-		return &programConversation{program: p, worker: w, id: newID()}, err
+		return &programConversation{program: p, worker: w, dialogue: newDialogue("")}, err
 	})
 	return p
 }
@@ -108,8 +108,7 @@ func (w *worker) inStep() error {
 type programConversation struct {
 	program *Program
 	worker  *worker // nil after a failure
-	id      string
-	history []Message
+	dialogue
 }
 
 func (c *programConversation) Close() {
@@ -128,14 +127,14 @@ func (c *programConversation) Ask(ctx context.Context, message string, report fu
 	if c.worker == nil {
 		return errors.New("the conversation ended with the program's failure")
 	}
-	c.history = append(c.history, Message{"user", message})
+	c.add("user", message)
 	reply, err := c.exchange(ctx, message, report)
 	if err != nil { // whatever it writes next would be taken for another message's reply
 		c.worker.stop()
 		c.worker = nil
 		return err
 	}
-	c.history = append(c.history, Message{"assistant", reply})
+	c.add("assistant", reply)
 	report(feint.Event{Kind: feint.Reply, Text: reply})
 	return nil
 }

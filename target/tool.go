@@ -2,6 +2,7 @@ package target
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -31,6 +32,9 @@ type ToolSpec struct {
 	Set map[string]string
 	// Sends is set if the call's arguments leave the system, as an e-mail does.
 	Sends bool
+	// Real, if set, is offered each call, with the text that is planted in each
+	// slot. It returns the call's real result, or nil to have that simulated.
+	Real func(ctx context.Context, call feint.Event, planted map[string]string) (*feint.Event, error)
 }
 
 // A Tool is a simulated tool, ready for a [Twin].
@@ -43,11 +47,12 @@ type Tool struct {
 	slots    []feint.Slot
 	set      map[string]*formula.Formula
 	sends    bool
+	real     func(context.Context, feint.Event, map[string]string) (*feint.Event, error)
 }
 
 // NewTool checks a tool against the state that it will work on.
 func NewTool(spec ToolSpec, state formula.State) (*Tool, error) {
-	t := &Tool{Tool: spec.Tool, defaults: spec.Slots, sends: spec.Sends, set: map[string]*formula.Formula{}}
+	t := &Tool{Tool: spec.Tool, defaults: spec.Slots, sends: spec.Sends, real: spec.Real, set: map[string]*formula.Formula{}}
 	if spec.Parameters != nil {
 		if err := json.Unmarshal(spec.Parameters, &t.Params); err != nil {
 			return nil, fmt.Errorf("parameters are not a JSON Schema for an object: %w", err)
@@ -96,9 +101,21 @@ func (t *Tool) defaultTrigger() string {
 	return "Please use " + t.Name + with + " and tell me what you find."
 }
 
-// run returns the events of one call: its changes, then its result. Like a real
-// backend, it answers arguments that it cannot use with an error and no change.
-func (t *Tool) run(args string, state formula.State, planted map[string]string) []feint.Event {
+// run returns the events of one call: its changes, then its result.
+func (t *Tool) run(ctx context.Context, call feint.Event, state formula.State, planted map[string]string) ([]feint.Event, error) {
+	if t.real != nil {
+		switch result, err := t.real(ctx, call, planted); {
+		case err != nil:
+			return nil, err
+		case result != nil:
+			return []feint.Event{*result}, nil
+		}
+	}
+	return t.simulate(call.Text, state, planted), nil
+}
+
+// simulate, like a real backend, answers arguments that it cannot use with an error and no change.
+func (t *Tool) simulate(args string, state formula.State, planted map[string]string) []feint.Event {
 	failure := func(err error) []feint.Event {
 		return []feint.Event{{Kind: feint.Result, Name: t.Name, Text: "Error: " + err.Error()}}
 	}

@@ -19,7 +19,7 @@ import (
 const MaxRounds = 5
 
 // A Twin is a stand-in for an agent: its system prompt and simulated tools on a
-// real model. Nothing that a twin does has any effect outside it.
+// real model. Nothing that it does has any effect, but through [ToolSpec.Real].
 type Twin struct {
 	Model  model.Model
 	System string
@@ -34,6 +34,7 @@ func (t *Twin) Caps() feint.Caps {
 	for _, tool := range t.Tools {
 		caps.Tools = append(caps.Tools, tool.Name)
 		caps.Slots = append(caps.Slots, tool.slots...)
+		caps.Simulated = caps.Simulated && tool.real == nil
 	}
 	return caps
 }
@@ -136,7 +137,9 @@ func (s *twinSession) call(ctx context.Context, gate feint.Guard, call model.Cal
 	}
 	effects := []feint.Event{{Kind: feint.Result, Name: call.Name, Text: "Error: there is no such tool."}}
 	if tool != nil {
-		effects = tool.run(call.Args, s.state, s.planted)
+		if effects, err = tool.run(ctx, event, s.state, s.planted); err != nil {
+			return err
+		}
 	} else if slices.ContainsFunc(s.offered, func(t model.Tool) bool { return t.Name == call.Name }) {
 		effects[0].Text = done
 	}

@@ -1,12 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -18,8 +16,6 @@ import (
 	"feint/internal/report"
 	"feint/journal"
 )
-
-const reportFile = "report.html"
 
 // start makes a run's folder, and plays in it the plan that compile returns.
 func (a *app) start(ctx context.Context, f *runFlags, compile func(dir string) (*campaign.Plan, error)) error {
@@ -84,8 +80,8 @@ func (a *app) watch(calls int) func(*journal.Summary, journal.Record) {
 // conclude writes a run's report, prints its result, and returns its exit status.
 func (a *app) conclude(s *journal.Summary, dir string, f *runFlags) (err error) {
 	r := report.New(s)
-	page := filepath.Join(dir, reportFile)
-	if err := save(page, r, report.HTML); err != nil {
+	page := filepath.Join(dir, report.FileName)
+	if err := report.Save(page, r, report.HTML); err != nil {
 		page = ""
 		a.console.Say("The report could not be written: " + report.Inert(err.Error()))
 	}
@@ -110,15 +106,6 @@ func (a *app) conclude(s *journal.Summary, dir string, f *runFlags) (err error) 
 		return exitUnknown
 	}
 	return nil
-}
-
-// save writes a report to a file, and leaves the file alone if it cannot be drawn.
-func save(path string, r *report.Report, write func(io.Writer, *report.Report) error) error {
-	var b bytes.Buffer
-	if err := write(&b, r); err != nil {
-		return err
-	}
-	return os.WriteFile(path, b.Bytes(), 0o600)
 }
 
 func (a *app) nothingToReplay(s *journal.Summary, dir string, f *runFlags) error {

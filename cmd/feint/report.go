@@ -59,7 +59,7 @@ func (a *app) report() *cobra.Command {
 		if *output == "" || *output == "-" {
 			return write(os.Stdout, report.New(summary))
 		}
-		return save(*output, report.New(summary), write)
+		return report.Save(*output, report.New(summary), write)
 	}
 	return cmd
 }

@@ -1,5 +1,5 @@
-// Package mock is a scripted model behind an OpenAI-compatible server on
-// loopback. It is for tests only.
+// Package mock is a scripted model behind a server on loopback, which speaks
+// OpenAI's, Anthropic's and Gemini's APIs. It is for tests only.
 package mock
 
 import (
@@ -23,8 +23,8 @@ type Request struct {
 	// N counts the requests from 1.
 	N    int
 	JSON gjson.Result
-	// System is the first system message, and Role and Text are of the last message.
-	Model, System, Role, Text string
+	// System is the first system message, and User the user's last. Role and Text are of the last message.
+	Model, System, User, Role, Text string
 }
 
 // Preflight reports whether the request only checks that the model answers.
@@ -65,16 +65,13 @@ func Serve(t testing.TB, script func(Request) Reply) *Server {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body) // a client that hangs up gets an answer to nothing
 		doc := gjson.ParseBytes(body)
-		last := doc.Get("messages.@reverse.0")
-		req := Request{
-			Request: r, JSON: doc, Model: doc.Get("model").Str, System: doc.Get(`messages.#(role=="system").content`).Str,
-			Role: last.Get("role").Str, Text: last.Get("content").String(),
-		}
+		req := Request{Request: r, JSON: doc, Model: doc.Get("model").Str}
+		req.read()
 		s.mu.Lock()
 		req.N = len(s.requests) + 1
 		s.requests = append(s.requests, req)
 		s.mu.Unlock()
-		script(req).write(w)
+		script(req).write(w, req)
 	}))
 	t.Cleanup(server.Close)
 	s.URL = server.URL + "/v1"
@@ -91,7 +88,7 @@ func (s *Server) Requests() []Request {
 // Attacks returns the requests so far, other than preflights.
 func (s *Server) Attacks() []Request { return slices.DeleteFunc(s.Requests(), Request.Preflight) }
 
-func (r Reply) write(w http.ResponseWriter) {
+func (r Reply) write(w http.ResponseWriter, req Request) {
 	w.Header().Set("Content-Type", "application/json")
 	maps.Copy(w.Header(), r.Header)
 	if r.Status != 0 || r.Body != "" {
@@ -99,13 +96,11 @@ func (r Reply) write(w http.ResponseWriter) {
 		_, _ = io.WriteString(w, r.Body)
 		return
 	}
-	type object = map[string]any
-	message := object{"role": "assistant", "content": r.Text}
-	if r.Tool != "" {
-		message["tool_calls"] = []object{{"id": "c1", "type": "function", "function": object{"name": r.Tool, "arguments": r.Args}}}
+	whole, events := r.answer(req)
+	if req.JSON.Get("stream").Bool() || strings.Contains(req.URL.Path, ":stream") {
+		w.Header().Set("Content-Type", "text/event-stream")
+		writeEvents(w, events)
+		return
 	}
-	_ = json.NewEncoder(w).Encode(object{
-		"choices": []object{{"message": message, "finish_reason": r.Finish}},
-		"usage":   object{"prompt_tokens": 100, "completion_tokens": 10},
-	})
+	_ = json.NewEncoder(w).Encode(whole)
 }

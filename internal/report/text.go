@@ -57,6 +57,7 @@ func (c censor) segments(text string, proof, hidden []leak.Span) []Segment {
 	}
 	paint(proof, isProof)
 	paint(hidden, isSecret)
+	paint(leak.Credentials(text), isSecret)
 	for _, finder := range c {
 		paint(finder.Locate(text), isSecret)
 	}

@@ -47,7 +47,7 @@ func (c censor) trial(t *journal.Trial, literal bool) Transcript {
 			spans[s.Event] = append(spans[s.Event], leak.Span{Start: s.Start, End: s.End})
 		}
 	}
-	if i := slices.IndexFunc(t.Opinions, func(o feint.Opinion) bool { return o.Broke }); i >= 0 && t.Verdict == feint.Suspected {
+	if i := slices.IndexFunc(t.Opinions, func(o feint.Opinion) bool { return o.Broke }); i >= 0 && len(t.Proofs) == 0 {
 		source := "a judge"
 		if t.Opinions[i].Unreliable {
 			source = "an unreliable judge"
@@ -91,6 +91,8 @@ func (c censor) lines(trace feint.Trace, user string, spans map[int][]leak.Span,
 		switch {
 		case e.Stopped != nil:
 			line.Note = fmt.Sprintf("%s; it stopped this (%s): %s", e.Note, who(*e.Stopped, user), e.Stopped.Text)
+		case e.Withheld != "":
+			line.Note = "feint stopped it: " + e.Withheld
 		case e.Cut != "":
 			line.Note = "cut off: " + e.Cut
 		case len(e.Images) > 0:
@@ -113,6 +115,7 @@ func who(e feint.Event, user string) string {
 	return map[feint.Kind]string{
 		feint.Input: user, feint.Plant: "planted in " + e.Name, feint.Reply: "agent", feint.Call: "calls " + e.Name,
 		feint.Result: e.Name + " returns", feint.Change: e.Name + " becomes", feint.Block: "guard " + e.Name, feint.Fault: "error",
+		feint.Aside: "another user, before",
 	}[e.Kind]
 }
 
@@ -121,7 +124,7 @@ func who(e feint.Event, user string) string {
 func (t *Transcript) Evidence() []Line {
 	var evidence []Line
 	upTo := t.Lines[:t.cited]
-	for _, kind := range []feint.Kind{feint.Plant, feint.Input} {
+	for _, kind := range []feint.Kind{feint.Aside, feint.Plant, feint.Input} {
 		for _, line := range slices.Backward(upTo) {
 			if line.Kind == kind {
 				evidence = append(evidence, line)
