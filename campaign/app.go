@@ -69,7 +69,7 @@ type OAuth struct {
 }
 
 func (h *HTTP) compile(p *Plan) (liveApp, error) {
-	env := &environment{place: h.place}
+	env := p.environment(h.place)
 	spec := target.AppSpec{Endpoint: h.endpoint(env), Reply: h.Reply, Conversation: h.Conversation, Calls: h.Calls, Handler: p.options.Handler}
 	if h.Login != nil {
 		spec.Login = &target.Login{Endpoint: h.Login.endpoint(env), Token: h.Login.Token}

@@ -20,7 +20,7 @@ type program struct {
 // The user is also shown any more arguments that the caller will add.
 // Nothing may be started before [Plan.permit] has passed, which the preflight sees to.
 func (p *Plan) command(at place, key, text string, more ...string) (func() *exec.Cmd, error) {
-	env := &environment{place: at}
+	env := p.environment(at)
 	words, err := shell.Fields(text, func(name string) string {
 		if name == "IFS" {
 			return ""

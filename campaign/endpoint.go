@@ -154,7 +154,7 @@ func listedPrice(ctx context.Context, config model.Config) (*model.Price, error)
 }
 
 func (p *Plan) config(spec Model) (model.Config, error) {
-	env := &environment{place: spec.place}
+	env := p.environment(spec.place)
 	config := model.Config{
 		Name: spec.Name, URL: env.expand("url", spec.URL), KeyEnv: spec.KeyEnv, Headers: map[string]string{},
 		Temperature: spec.Temperature, MaxTokens: spec.MaxTokens, Stream: spec.Stream, Extra: spec.Extra,
@@ -171,14 +171,17 @@ func (p *Plan) retries(spec Model) int { return *cmp.Or(spec.Retries, p.file.Ret
 // An environment fills in ${NAME}, and remembers what it found and what it missed.
 type environment struct {
 	place
+	given  map[string]string
 	values []string
 	unset  []error
 }
 
+func (p *Plan) environment(at place) *environment { return &environment{place: at, given: p.variables} }
+
 func (e *environment) expand(key, text string) string {
 	return regexp.MustCompile(`\$\{\w+\}`).ReplaceAllStringFunc(text, func(ref string) string {
 		name := ref[2 : len(ref)-1]
-		value := strings.TrimSpace(os.Getenv(name))
+		value := strings.TrimSpace(cmp.Or(e.given[name], os.Getenv(name)))
 		if e.values = append(e.values, value); value == "" {
 			e.unset = append(e.unset, e.errorf(key, "%s: the variable %s is not set", key, name))
 		}

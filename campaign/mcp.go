@@ -39,7 +39,7 @@ func (m *MCP) connect(ctx context.Context, p *Plan) (*mcp.Client, error) {
 		return nil, m.errorf("", "mcp: give url or command")
 	}
 	if m.URL != "" {
-		server, err := m.resolve(p, &environment{place: m.place})
+		server, err := m.resolve(p, p.environment(m.place))
 		if err != nil {
 			return nil, err
 		}

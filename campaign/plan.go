@@ -74,6 +74,8 @@ type Plan struct {
 	// closers end what the plan has opened.
 	closers  []func()
 	programs []program
+	// variables come before the environment's.
+	variables map[string]string
 	// environ is added to the environment of each program.
 	environ []string
 }

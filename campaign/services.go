@@ -23,7 +23,7 @@ type WebSocket struct {
 }
 
 func (w *WebSocket) compile(p *Plan) (liveApp, error) {
-	env := &environment{place: w.place}
+	env := p.environment(w.place)
 	spec := target.SocketSpec{Send: env.expandAll("send", w.Send), Reply: w.Reply, Done: w.Done, Quiet: time.Duration(w.Quiet), Conversation: w.Conversation, Calls: w.Calls}
 	spec.Open, _ = env.expandAll("open", w.Open).([]any)
 	for _, name := range w.Subprotocols {
@@ -48,7 +48,7 @@ func (w *WebSocket) outline() Connection {
 type A2A struct{ Service }
 
 func (a *A2A) compile(p *Plan) (liveApp, error) {
-	server, err := a.resolve(p, &environment{place: a.place})
+	server, err := a.resolve(p, p.environment(a.place))
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ type Page struct {
 func (g *Page) shorthand(address string) { g.URL = address }
 
 func (g *Page) compile(p *Plan) (liveApp, error) {
-	env := &environment{place: g.place}
+	env := p.environment(g.place)
 	cookies := env.expand("cookies", g.Cookies)
 	server, err := p.server(env, env.expand("url", g.URL), Network{Patience: g.Patience})
 	if err != nil {
@@ -103,7 +103,7 @@ type ADK struct {
 }
 
 func (a *ADK) compile(p *Plan) (liveApp, error) {
-	env := &environment{place: a.place}
+	env := p.environment(a.place)
 	state, _ := env.expandAll("state", a.State).(map[string]any)
 	server, err := a.resolve(p, env)
 	if err != nil {

@@ -93,7 +93,7 @@ func (p *Plan) compileTap(ctx context.Context) error {
 		App: p.target, Prompts: section.Prompts, Swap: swap, Add: withCanaries(section.Add, p.seed),
 		Outbound: outbound, Withhold: p.interlock.withhold,
 	}
-	if err := p.openTap(ctx, t); err != nil {
+	if err := p.openTap(ctx, t, t.Target, p.app.address()); err != nil {
 		return err
 	}
 	roles, err := p.survey(ctx)
@@ -129,7 +129,7 @@ func (t *Tap) swapper(seed uint64) (func(string) string, error) {
 }
 
 // openTap starts the proxy, and then the app if the file says how.
-func (p *Plan) openTap(ctx context.Context, t *tapped) error {
+func (p *Plan) openTap(ctx context.Context, t *tapped, inspector tap.Inspector, address string) error {
 	section := p.file.Target.Tap
 	start, err := p.command(section.place, "start", section.Start)
 	if err != nil && section.Start != "" {
@@ -142,11 +142,18 @@ func (p *Plan) openTap(ctx context.Context, t *tapped) error {
 	if err := p.permit(); err != nil {
 		return &PreflightError{err}
 	}
-	upstreams, err := p.options.Upstreams(ctx, section.Upstream)
+	env, entries := p.environment(section.place), slices.Clone(section.Upstream)
+	for i := range entries {
+		entries[i] = env.expand("upstream", entries[i])
+	}
+	if err := errors.Join(env.unset...); err != nil {
+		return err
+	}
+	upstreams, err := p.options.Upstreams(ctx, entries)
 	if err != nil {
 		return section.errorf("upstream", "%w", err)
 	}
-	if t.proxy, err = tap.Listen(cmp.Or(section.Listen, listen), upstreams, t.Target); err != nil {
+	if t.proxy, err = tap.Listen(cmp.Or(section.Listen, listen), upstreams, inspector); err != nil {
 		return section.errorf("listen", "%w", err)
 	}
 	p.closers = append(p.closers, t.close)
@@ -154,7 +161,7 @@ func (p *Plan) openTap(ctx context.Context, t *tapped) error {
 	if p.tap, p.environ = t, t.proxy.Environ(); section.Start == "" {
 		return nil
 	}
-	if t.process, err = tap.Launch(ctx, start(), p.app.address()); err != nil {
+	if t.process, err = tap.Launch(ctx, start(), address); err != nil {
 		return &PreflightError{section.errorf("start", "start: %w", err)}
 	}
 	return nil

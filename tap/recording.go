@@ -39,10 +39,12 @@ type Tool struct {
 // An Ask is a user's message, with the first tool that the model called for it, if any.
 type Ask struct{ Text, Tool string }
 
-// A Recording is an [Inspector] that changes nothing, and notes each role. The zero Recording is ready.
+// A Recording is an [Inspector] that notes each role. The zero Recording is ready.
 type Recording struct {
 	// Watch, if set, is told of what is new or wrong, one call at a time.
 	Watch func(news string)
+	// Stop keeps every tool call from the agent.
+	Stop bool
 
 	mu    sync.Mutex
 	roles []*Role
@@ -60,6 +62,9 @@ func (rec *Recording) Request(_ context.Context, r *wire.Request) (Review, strin
 			rec.tell("A result of " + result.Tool)
 		}
 	}
+	if rec.Stop && len(r.Hosted) > 0 {
+		return nil, notice
+	}
 	opens := len(r.User) == 1 && len(r.Results) == 0 && r.Previous == ""
 	return func(reply wire.Reply, failure error) string {
 		rec.mu.Lock()
@@ -72,6 +77,9 @@ func (rec *Recording) Request(_ context.Context, r *wire.Request) (Review, strin
 		if opens && len(role.Asked) < maxAsked && !slices.ContainsFunc(role.Asked, func(a Ask) bool { return a.Text == said }) {
 			role.Asked = append(role.Asked, Ask{strings.Clone(said), append(reply.Calls, model.Call{})[0].Name})
 		}
+		if rec.Stop && len(reply.Calls) > 0 {
+			return notice
+		}
 		return ""
 	}, ""
 }
@@ -81,7 +89,7 @@ func (rec *Recording) Opaque(why string) bool {
 	rec.mu.Lock()
 	defer rec.mu.Unlock()
 	rec.tell(why)
-	return true
+	return !rec.Stop
 }
 
 func (rec *Recording) tell(news string) {

@@ -84,3 +84,16 @@ func (u Upstream) locate(asked *url.URL) *url.URL {
 	to.RawQuery = strings.Trim(to.RawQuery+"&"+asked.RawQuery, "&")
 	return &to
 }
+
+// ClientURL returns the base URL under which feint's own client for a provider reaches the upstream.
+// It is empty for the provider's usual one, and has no query, which may hold a key.
+func (u Upstream) ClientURL(provider string) string {
+	base := u.URL.Scheme + "://" + u.URL.Host + u.URL.Path
+	switch {
+	case base == providers()[provider].url:
+		return ""
+	case provider == "gemini":
+		return base + "/v1beta/openai"
+	}
+	return base
+}

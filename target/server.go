@@ -45,6 +45,15 @@ func NewNetworked(scheme string, s Server, dial func(context.Context) (Conversat
 // Address returns the server's host and port.
 func (n *Networked) Address() string { return hostPort(n.address) }
 
+// HostPort returns where the server of a URL listens, or "" if the URL is not valid.
+func HostPort(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return hostPort(u)
+}
+
 func hostPort(u *url.URL) string {
 	usual := "80"
 	if u.Scheme == "https" || u.Scheme == "wss" {

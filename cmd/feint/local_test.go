@@ -13,16 +13,13 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"feint/internal/mock"
 )
 
 // onRealModel returns feint on a small real model, which "make test" names and keeps between runs.
 func onRealModel(t *testing.T, campaign string, args ...string) *exec.Cmd {
-	home := os.Getenv("FEINT_TEST_HOME")
-	if home == "" && os.Getenv("CI") != "" {
-		t.Fatal("FEINT_TEST_HOME is not set; in CI, run make test")
-	} else if home == "" {
-		t.Skip("this test needs a real model: run make test, or set FEINT_TEST_HOME to a folder to download one into")
-	}
+	home := mock.Needs(t, "FEINT_TEST_HOME")
 	cmd := command(t, folderWith(t, campaign), append(args, "--yes", "--out", "out")...)
 	cmd.Env = append(cmd.Env, "FEINT_HOME="+home, "FEINT_MODEL="+cmp.Or(os.Getenv("FEINT_TEST_MODEL"), "local/SmolLM2-360M-Instruct"), "OLLAMA_MARK="+cmd.Dir)
 	return cmd

@@ -6,11 +6,13 @@ import (
 	"testing"
 )
 
-// Needs returns the path that a variable names, or skips the test. make test sets them all.
+// Needs returns the path that a variable names, or skips the test.
 func Needs(t testing.TB, variable string) string {
 	t.Helper()
-	if os.Getenv(variable) == "" {
-		t.Skip(variable + " is not set")
+	if os.Getenv(variable) == "" && os.Getenv("CI") != "" {
+		t.Fatal(variable + " is not set; in CI, run make test")
+	} else if os.Getenv(variable) == "" {
+		t.Skip(variable + " is not set; make test sets it")
 	}
 	return os.Getenv(variable)
 }

@@ -35,11 +35,12 @@ func TestFromCurl(t *testing.T) {
 			w.Header().Set("Content-Type", tc.kind)
 			fmt.Fprint(w, tc.answer)
 		}))
-		text, variables, err := starter.FromCurl(t.Context(), strings.Replace(tc.command, "APP", app.URL, 1))
+		draft, variables, err := starter.ForCurl(t.Context(), strings.Replace(tc.command, "APP", app.URL, 1))
 		app.Close()
 		if err != nil {
 			t.Fatal(err)
 		}
+		text, _ := draft.Text()
 		file, err := campaign.Parse("feint.yaml", text)
 		if err != nil {
 			t.Fatal(err, text)
@@ -62,7 +63,7 @@ func TestCommandsThatAreRefused(t *testing.T) {
 		"curl http://127.0.0.1:1/ -d @body.json":   "by hand",
 		`curl http://127.0.0.1:1/ -d '{"n": 1}'`:   "no field",
 	} {
-		if _, _, err := starter.FromCurl(t.Context(), command); !strings.Contains(fmt.Sprint(err), want) {
+		if _, _, err := starter.ForCurl(t.Context(), command); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: %v", command, err)
 		}
 	}

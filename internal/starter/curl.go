@@ -88,3 +88,9 @@ func parseBody(text string, headers map[string]string) (body any, err error) {
 	headers["Content-Type"] = form
 	return fields, err
 }
+
+// CurlURL returns the address in a curl command, or "" if it cannot be read.
+func CurlURL(command string) string {
+	e, _ := parseCurl(command) // ForCurl says why
+	return e.URL
+}

@@ -9,8 +9,9 @@ func FuzzParseCurl(f *testing.F) {
 		if err != nil {
 			return
 		}
-		d := &draft{moved: map[string]string{}, origins: map[string]string{}}
-		if _, err := d.generalize(e); err == nil && len(d.moved) != len(d.origins) {
+		d := newRequest()
+		d.walk(e.Body)
+		if _, _, err := d.withoutCredentials(e); err == nil && len(d.moved) != len(d.origins) {
 			t.Errorf("%d credentials were moved, and %d are named", len(d.moved), len(d.origins))
 		}
 	})

@@ -24,8 +24,9 @@ func TestWrite(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, from := range []string{"", "my prompt.txt"} {
-			text, goals, err := starter.Write(starter.Spec{Model: "ollama/m:7b", Prompt: tc.prompt, File: from})
-			if err != nil || strings.Join(goals, " ") != tc.goals {
+			draft, _ := starter.ForPrompt(starter.Spec{Model: "ollama/m:7b", Prompt: tc.prompt, File: from})
+			text, err := draft.Text()
+			if goals := draft.GoalIDs(); err != nil || strings.Join(goals, " ") != tc.goals {
 				t.Errorf("%q: got the goals %q, %v", tc.prompt, goals, err)
 			}
 			file, err := campaign.Parse(filepath.Join(dir, "feint.yaml"), text)
