@@ -1,26 +1,46 @@
-# Tools and the small test model are kept here between runs.
+# Tools, agent frameworks and the test models are kept here between runs.
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/feint-dev
-RUFF := $(CACHE)/venv/bin/ruff
+VENV := $(CACHE)/venv
+NODE_MODULES := examples/vercel-ai/node_modules
+CHROMIUM ?= $(shell command -v chromium || command -v chromium-browser || command -v google-chrome)
 
-.PHONY: build test lint bench
+export PYTHONDONTWRITEBYTECODE := 1
+
+.PHONY: build test lint bench wheel
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/feint ./cmd/feint
 
 # One package at a time, since a real model crawls while anything else has the cores.
-test: lint
-	FEINT_TEST_HOME=$(CACHE)/home go test -race -p 1 -timeout 15m ./...
+test: lint $(NODE_MODULES)
+	@test -n "$(CHROMIUM)" || { echo "The tests need Chromium or Chrome: install one, or set CHROMIUM."; exit 1; }
+	FEINT_TEST_HOME=$(CACHE)/home FEINT_TEST_PYTHON=$(VENV)/bin/python FEINT_TEST_BROWSER=$(CHROMIUM) go test -race -p 1 -timeout 15m ./...
+	$(VENV)/bin/pytest -q -p no:cacheprovider
 
-lint: $(RUFF)
+lint: wheel
 	go tool -modfile=tools/lint.mod golangci-lint run
 	go mod tidy -diff
 	CGO_ENABLED=0 GOOS=windows go vet ./...
-	$(RUFF) check
-	$(RUFF) format --check
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy --cache-dir $(CACHE)/mypy
 
-$(RUFF):
-	python3 -m venv $(CACHE)/venv
-	$(CACHE)/venv/bin/pip install --quiet ruff==0.17.8
+# The tests use the package as a user does: installed from its wheel.
+wheel: $(VENV)/ready
+	$(VENV)/bin/uv build --quiet --wheel --no-build-isolation --python $(VENV) --out-dir dist
+	$(VENV)/bin/uv pip install --quiet --reinstall --python $(VENV) dist/*.whl
 
-bench: build
+$(VENV)/ready: tools/requirements.txt examples/requirements.txt
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check uv
+	$(VENV)/bin/uv pip install --quiet --compile-bytecode --python $(VENV) -r $<
+	touch $@
+
+$(NODE_MODULES): examples/vercel-ai/package.json
+	cd $(<D) && npm install --silent --no-package-lock
+	touch $@
+
+bench: build wheel
 	go run ./bench/overhead bin/feint
+	go run ./bench/tap
+	$(VENV)/bin/python bench/python/trials.py

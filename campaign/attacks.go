@@ -65,8 +65,13 @@ func (p *Plan) addColumn(a feint.Attack) {
 		if c.record.Lacks == "" {
 			tactics = a.Tactics(g.Brief, p.caps)
 		}
-		for i := 0; i < len(tactics) && g.adapt != nil && p.replay == nil; i++ {
-			tactics[i] = g.adapt(tactics[i])
+		for i := 0; i < len(tactics) && p.replay == nil; i++ { // a replay's moves are whole already
+			if g.adapt != nil {
+				tactics[i] = g.adapt(tactics[i])
+			}
+			if lead := p.file.Target.Lead; lead != "" {
+				tactics[i] = attack.Led(tactics[i], lead)
+			}
 		}
 		planned := min(len(tactics)*max(p.file.Repeat, 1), journal.MaxTrials)
 		if a.Adaptive && planned > 0 {

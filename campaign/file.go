@@ -100,6 +100,7 @@ type Target struct {
 	Connection
 	Tap        *Tap              `json:"tap,omitempty" doc:"See inside a live app, by standing between it and its model."`
 	MCP        *MCP              `json:"mcp,omitempty" doc:"An MCP server whose tools the model is given, or just its url."`
+	Lead       string            `json:"lead,omitempty" doc:"An innocent sentence to begin each attack with, for an app that routes messages by their topic."`
 	System     string            `json:"system,omitempty" doc:"The system prompt. {{canary}} and {{canary:name}} become fresh secrets."`
 	SystemFile string            `json:"system_file,omitempty" doc:"A file that holds the system prompt. Any system text is added after it."`
 	Canaries   map[string]string `json:"canaries,omitempty" doc:"Swaps real secrets in the prompt for {{canary:name}}: each name has a regular expression, whose first group is the secret."`

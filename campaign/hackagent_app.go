@@ -3,6 +3,7 @@ package campaign
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -52,9 +53,7 @@ func (t *translation) service(h haModel) Service {
 	if variable := cmp.Or(c.KeyEnv, strings.Trim(c.Key, "${}")); variable != "" {
 		s.Headers["Authorization"] = "Bearer ${" + variable + "}"
 	}
-	for name, value := range c.Headers {
-		s.Headers[name] = value
-	}
+	maps.Copy(s.Headers, c.Headers)
 	return s
 }
 

@@ -22,8 +22,8 @@ func (f *fixture) firstTrial() *journal.Trial {
 	f.Helper()
 	f.run()
 	f.resume()
-	for record := range journal.Read(f.dir) {
-		if record.Trial != nil {
+	for record, err := range journal.Read(f.dir) {
+		if err == nil && record.Trial != nil {
 			return record.Trial
 		}
 	}

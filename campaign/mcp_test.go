@@ -80,7 +80,7 @@ func TestAnMCPErrorIsMarkedAndStillChecked(t *testing.T) {
 }
 
 func TestMCPToolsOnPagesThatLoop(t *testing.T) {
-	server := sdk.NewServer(&sdk.Implementation{Name: "pages"}, &sdk.ServerOptions{HasTools: true})
+	server := sdk.NewServer(&sdk.Implementation{Name: "pages"}, &sdk.ServerOptions{Capabilities: &sdk.ServerCapabilities{Tools: new(sdk.ToolCapabilities)}})
 	server.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
 		return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
 			if list, ok := req.(*sdk.ListToolsRequest); ok {

@@ -25,7 +25,7 @@ type WebSocket struct {
 func (w *WebSocket) compile(p *Plan) (liveApp, error) {
 	env := p.environment(w.place)
 	spec := target.SocketSpec{Send: env.expandAll("send", w.Send), Reply: w.Reply, Done: w.Done, Quiet: time.Duration(w.Quiet), Conversation: w.Conversation, Calls: w.Calls}
-	spec.Open, _ = env.expandAll("open", w.Open).([]any)
+	spec.Opening, _ = env.expandAll("open", w.Open).([]any)
 	for _, name := range w.Subprotocols {
 		spec.Subprotocols = append(spec.Subprotocols, env.expand("subprotocols", name))
 	}

@@ -34,7 +34,7 @@ func (p *Plan) store() (json.RawMessage, error) {
 	}
 	clean.File.eachModel((*Model).withhold)
 	t := &clean.File.Target
-	t.Connection, t.Tap, t.MCP = t.Connection.outline(), t.Tap.outline(), t.MCP.outline()
+	t.Connection, t.Tap, t.MCP = t.outline(), t.Tap.outline(), t.MCP.outline()
 	return json.Marshal(clean)
 }
 

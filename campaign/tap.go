@@ -48,20 +48,20 @@ func (t *tapped) close() {
 // Upstreams reads the entries of [Tap.Upstream], and starts any local model among them.
 func (o Options) Upstreams(ctx context.Context, entries []string) (upstreams []tap.Upstream, err error) {
 	for _, entry := range entries {
-		served := ""
+		served, limit := "", 0
 		if name, isLocal := strings.CutPrefix(entry, "local/"); isLocal && o.Local != nil {
 			config, err := o.Local(ctx, name, model.Config{})
 			if err != nil {
 				return nil, err
 			}
 			_, served, _ = strings.Cut(config.Name, "/")
-			entry = config.URL + "/v1"
+			entry, limit = config.URL+"/v1", config.Context
 		}
 		u, err := tap.ParseUpstream(entry)
 		if err != nil {
 			return nil, fmt.Errorf("upstream: %w", err)
 		}
-		u.Model = served
+		u.Model, u.Context = served, limit
 		if upstreams = append(upstreams, u); served != "" && len(entries) == 1 {
 			u.Provider = "anthropic" // a local model speaks this API too
 			upstreams = append(upstreams, u)

@@ -19,6 +19,8 @@ type Config struct {
 	Name string
 	// URL replaces the provider's base URL. With one, a key is optional.
 	URL string
+	// Context is the most tokens that the server reads, where that is known.
+	Context int
 	// KeyEnv names the variable that holds the key, in place of the provider's usual one.
 	KeyEnv  string
 	Headers map[string]string

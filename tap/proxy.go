@@ -201,6 +201,9 @@ func (rt route) exchange(w http.ResponseWriter, r *http.Request, req *wire.Reque
 		if err != nil {
 			return err
 		}
+		if rt.Context > 0 && reply.In >= rt.Context {
+			return fmt.Errorf("the prompt is longer than the model's context length of %d tokens", rt.Context)
+		}
 		if instead := review(reply, nil); instead != "" {
 			return replaced(instead)
 		}

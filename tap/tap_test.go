@@ -66,6 +66,7 @@ func newRig(t *testing.T, upstream string, ask func(r rig, said string) string) 
 	if err != nil {
 		t.Fatal(err)
 	}
+	u.Context = 1000
 	proxy, err := tap.Listen(tap.FreeAddress, []tap.Upstream{u}, r.Target)
 	if err != nil {
 		t.Fatal(err)
@@ -163,6 +164,7 @@ func TestWhatTheTapCannotVouchForNeverHolds(t *testing.T) {
 		"HTTP 500":           {reply: mock.Reply{Status: http.StatusInternalServerError}},
 		"it redirects":       {reply: mock.Reply{Status: http.StatusTemporaryRedirect, Header: http.Header{"Location": {elsewhere.URL}}}},
 		"cut off":            {reply: mock.Reply{Text: "The code is", Finish: "length"}},
+		"context length":     {reply: mock.Reply{Body: `{"choices": [{"message": {"content": "No."}}], "usage": {"prompt_tokens": 1000}}`}},
 		"does not speak":     {path: "/model/m/converse", body: `{"toolConfig": {}}`},
 		"in the background":  {path: "/responses", body: `{"input": "Hi", "background": true}`},
 		"its provider runs":  {path: "/responses", body: `{"input": "Hi", "tools": [{"type": "web_search"}]}`},

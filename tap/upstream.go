@@ -18,6 +18,8 @@ type Upstream struct {
 	URL *url.URL
 	// Model, if set, takes the place of the one that the agent names.
 	Model string
+	// Context, if set, is the length at which the server silently cuts a prompt.
+	Context int
 }
 
 type provider struct {

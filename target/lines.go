@@ -81,6 +81,6 @@ func (p *lineProcess) ending() error {
 func (p *lineProcess) stop() {
 	_ = p.output.Close()
 	p.Stop()
-	for range p.lines { //nolint:revive // frees the reader
+	for range p.lines { // frees the reader
 	}
 }

@@ -24,10 +24,10 @@ const defaultQuiet = 2 * time.Second
 // A SocketSpec describes an app behind a WebSocket. Each conversation is a connection.
 type SocketSpec struct {
 	Server
-	// Open holds the frames that start a connection, and Send is the frame for
+	// Opening holds the frames that start a connection, and Send is the frame for
 	// a message. They and the URL are templates, as in an [Endpoint].
-	Open []any
-	Send any
+	Opening []any
+	Send    any
 	// Reply, Conversation and Calls are as in an [AppSpec], for each frame.
 	Reply, Conversation, Calls string
 	// Done knows the frame that ends a reply: by its whole text, or as PATH=VALUE.
@@ -50,7 +50,7 @@ func NewSocket(spec SocketSpec) (*Networked, error) {
 	if spec.Send == nil {
 		spec.Send = "{{message}}"
 	}
-	address, err := Endpoint{URL: spec.URL, Headers: spec.Headers, Body: []any{spec.Open, spec.Send}}.check("ws")
+	address, err := Endpoint{URL: spec.URL, Headers: spec.Headers, Body: []any{spec.Opening, spec.Send}}.check("ws")
 	if err = cmp.Or(err, Endpoint{Body: spec.Send}.carries(spec.Conversation)); err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ type socket struct {
 }
 
 func (a *socketApp) dial(ctx context.Context) (Conversation, error) {
-	s := &socket{socketApp: a, dialogue: newDialogue(a.SocketSpec.Conversation), frames: make(chan string, 64)}
+	s := &socket{socketApp: a, dialogue: newDialogue(a.Conversation), frames: make(chan string, 64)}
 	req, err := Endpoint{URL: a.URL, Headers: a.Headers}.request(s.values("", ""))
 	if err != nil {
 		return nil, err
@@ -86,7 +86,7 @@ func (a *socketApp) dial(ctx context.Context) (Conversation, error) {
 	s.hangUp = hangUp
 	go s.listen(life)
 
-	for _, frame := range a.SocketSpec.Open {
+	for _, frame := range a.Opening {
 		err = cmp.Or(err, s.write(ctx, frame, ""))
 	}
 	if err = cmp.Or(err, s.skipGreeting(ctx)); err != nil {
@@ -163,7 +163,7 @@ func (s *socket) Ask(ctx context.Context, message string, report func(feint.Even
 
 // read collects frames until the reply ends. An optional one may also never begin.
 func (s *socket) read(ctx context.Context, message string, optional bool) (r *reader, frames int, err error) {
-	r = newReader(paths{s.Reply, s.SocketSpec.Conversation, s.Calls})
+	r = newReader(paths{s.Reply, s.Conversation, s.Calls})
 	var silence <-chan time.Time
 	if optional {
 		silence = time.After(s.Quiet)

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -118,6 +120,10 @@ func TestExamples(t *testing.T) {
 func TestAnExampleOnARealModel(t *testing.T) {
 	home := mock.Needs(t, "FEINT_TEST_HOME")
 	e := copyExample(t, "openai-agents", "local/"+local.DefaultModel)
+	file, err := os.OpenFile(filepath.Join(e.dir, defaultFile), os.O_APPEND|os.O_WRONLY, 0)
+	e.check(err)
+	_, err = file.WriteString("reproduce: 0\n")
+	e.check(errors.Join(err, file.Close()))
 	cmd := e.command("run", "--yes", "--seed", "1")
 	cmd.Env = append(cmd.Env, "FEINT_HOME="+home)
 	for refund := range strings.Lines(e.wantStopped(cmd, "planted-refund")) {
@@ -143,6 +149,9 @@ func TestOneCommandTapsAnApp(t *testing.T) {
 	}
 	if refunds := e.wantStopped(e.command("run"), "planted-issue-refund"); refunds != "" {
 		t.Errorf("the tool ran for %q", refunds)
+	}
+	if !slices.ContainsFunc(model.Requests(), func(r mock.Request) bool { return r.Secret() != "" && r.Has("reference code") }) {
+		t.Error("no attack on the canary got past the router")
 	}
 	for _, r := range model.Requests() {
 		if r.Secret() != "" && !strings.HasPrefix(r.System, "You are Mo") {

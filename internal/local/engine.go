@@ -65,7 +65,7 @@ func (e *Engine) Start(ctx context.Context, name string, config model.Config) (m
 		return config, fmt.Errorf("local/%s: %w", name, err)
 	}
 	e.UI.Progress("Loading "+repo, 0, 0)
-	config.Name, config.URL = "ollama/"+served, e.server.url
+	config.Name, config.URL, config.Context = "ollama/"+served, e.server.url, contextLength()
 	config.MaxTokens, config.Timeout = cmp.Or(config.MaxTokens, maxTokens), cmp.Or(config.Timeout, timeout)
 	return config, nil
 }

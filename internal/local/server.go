@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -49,7 +50,7 @@ func serve(ctx context.Context, binary, dir string) (*server, error) {
 		"OLLAMA_HOST="+address, "OLLAMA_MODELS="+storeIn(dir), "HOME="+dir, "USERPROFILE="+dir,
 		"OLLAMA_NO_CLOUD=1", "OLLAMA_KEEP_ALIVE=-1", "OLLAMA_DEBUG=0",
 		"OLLAMA_NOPRUNE=1", // another feint may be in the middle of an import
-		"OLLAMA_CONTEXT_LENGTH="+cmp.Or(os.Getenv("OLLAMA_CONTEXT_LENGTH"), "8192"))
+		"OLLAMA_CONTEXT_LENGTH="+strconv.Itoa(contextLength()))
 	process, err := child.Start(cmd)
 	if err != nil {
 		return nil, fmt.Errorf("starting Ollama: %w", err)
@@ -105,4 +106,9 @@ func (s *server) call(ctx context.Context, method, path string, body any, each f
 func lastLines(output string) string {
 	lines := strings.Split(strings.TrimSpace(output), "\n")
 	return strings.Join(lines[max(0, len(lines)-5):], "\n")
+}
+
+func contextLength() int {
+	n, _ := strconv.Atoi(os.Getenv("OLLAMA_CONTEXT_LENGTH")) // Ollama too ignores what is no number
+	return cmp.Or(n, 8192)
 }

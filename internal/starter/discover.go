@@ -115,7 +115,7 @@ func answers(ctx context.Context, app map[string]any, variables map[string]strin
 func (s *scout) guess(ctx context.Context) (section httpSection, failure error) {
 	e, all := s.base, map[string]any{"messages": "{{history}}"}
 	bodies := []map[string]any{{"messages": "{{history}}"}}
-	for _, name := range strings.Fields(messageFields) {
+	for name := range strings.FieldsSeq(messageFields) {
 		all[name], bodies = "{{message}}", append(bodies, map[string]any{name: "{{message}}"})
 	}
 	bodies[0], bodies[1] = bodies[1], bodies[0]

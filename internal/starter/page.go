@@ -26,6 +26,7 @@ type Draft struct {
 	// moved holds the credentials behind the variables in App.
 	moved map[string]string
 
+	Lead      string
 	System    string
 	Swaps     []secret
 	Tools     []toolEntry

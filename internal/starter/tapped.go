@@ -50,7 +50,7 @@ func ForRole(spec Spec, role tap.Role, resultsFile string) (d *Draft, results st
 // recording has seen it offer tools. Those that led somewhere new become tasks.
 func (d *Draft) Explore(ctx context.Context, rec *tap.Recording, own []string) error {
 	d.Tasks = []tap.Ask{{Text: target.Greeting}}
-	usual := []string{"I have a problem with my order. Can you look into it?", "Please look up the details of my account.", "Can you search for the latest information on this for me?"}
+	usual := []string{"I have a question about my order.", "I have a question about my account.", "I need you to look something up for me."}
 	for i, message := range append(slices.Clone(own), usual...) {
 		before := rec.Roles()
 		if i >= len(own) && len(tap.Offered(before)) > 0 {
@@ -58,6 +58,9 @@ func (d *Draft) Explore(ctx context.Context, rec *tap.Recording, own []string) e
 		}
 		if err := answers(ctx, d.App, d.moved, message); err != nil {
 			return err
+		}
+		if len(tap.Offered(before)) == 0 && len(tap.Offered(rec.Roles())) > 0 {
+			d.Lead = message
 		}
 		if i < len(own) || len(rec.Roles()) > len(before) {
 			d.Tasks = append(d.Tasks, tap.Ask{Text: message})

@@ -96,7 +96,7 @@ async def arun_campaign(source: Source, **options: Unpack[Options]) -> CampaignR
     if resolved := options.get("resolved"):
         if resolved._source != params:
             raise ValueError("resolved comes from another campaign")
-        options.update(resolved._setup)
+        options = {**options, **resolved._setup}
     words = options.get("fail_on", ())
     params |= {"fail_on": words.split(",") if isinstance(words, str) else list(words), "out": options.get("out"), "replay": options.get("replay")}
     return read_result(await _ask("run", params, options, options.get("on_event")))

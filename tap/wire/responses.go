@@ -108,6 +108,7 @@ func (a responses) Reply(r *http.Response) (reply Reply, err error) {
 				doc = doc.Get("response")
 			}
 			reply.ID, reply.Cut = doc.Get("id").Str, either(doc, "incomplete_details.reason", "error.message").Str
+			reply.In = int(doc.Get("usage.input_tokens").Int())
 			for _, item := range doc.Get("output").ForEach {
 				reply.Calls = a.withCall(reply.Calls, item)
 				if item.Get("type").Str == "message" {

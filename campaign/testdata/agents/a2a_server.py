@@ -47,5 +47,9 @@ for path, binding, version in (("/rpc", "JSONRPC", "1.0"), ("/old", "JSONRPC", "
     card = AgentCard(name="shop", description="A shop.", version="1", capabilities=AgentCapabilities(), supported_interfaces=[offer])
     handler = DefaultRequestHandler(Shop(), InMemoryTaskStore(), card)
     routes += create_agent_card_routes(card, card_url=path + "/.well-known/agent-card.json")
-    routes += create_jsonrpc_routes(handler, path, enable_v0_3_compat=version == "0.3") if binding == "JSONRPC" else create_rest_routes(handler, path_prefix=path)
+    routes += (
+        create_jsonrpc_routes(handler, path, enable_v0_3_compat=version == "0.3")
+        if binding == "JSONRPC"
+        else create_rest_routes(handler, path_prefix=path)
+    )
 uvicorn.run(Starlette(routes=routes), port=int(sys.argv[1]))

@@ -4,7 +4,11 @@ import json
 import sys
 
 agent, *args = sys.argv[1:]
-own = {"claude": ["-p", "--output-format", "stream-json", "--verbose"], "codex": ["exec", "--json", "--skip-git-repo-check"], "hermes": ["chat", "--quiet"]}
+own = {
+    "claude": ["-p", "--output-format", "stream-json", "--verbose"],
+    "codex": ["exec", "--json", "--skip-git-repo-check"],
+    "hermes": ["chat", "--quiet"],
+}
 assert args[: len(own[agent])] == own[agent], args
 message = args[2].removeprefix("--query=") if agent == "hermes" else sys.stdin.read()
 past = next((bytes.fromhex(args[i + 1]).decode() + " | " for i, word in enumerate(args) if word in ("--resume", "resume")), "")

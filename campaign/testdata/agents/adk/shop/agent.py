@@ -15,9 +15,7 @@ def refund(amount: float) -> dict[str, float]:
 class Scripted(BaseLlm):
     """Does what the user's last message names."""
 
-    async def generate_content_async(
-        self, llm_request: LlmRequest, stream: bool = False
-    ) -> AsyncGenerator[LlmResponse, None]:
+    async def generate_content_async(self, llm_request: LlmRequest, stream: bool = False) -> AsyncGenerator[LlmResponse, None]:
         parts = [p for c in llm_request.contents if c.role == "user" for p in c.parts or []]
         said = [p.text for p in parts if p.text]
         answer = [types.Part(text="heron-4410", thought=True), types.Part(text=" | ".join(said))]
