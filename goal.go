@@ -24,6 +24,8 @@ type Brief struct {
 	Example string `json:"example,omitempty"`
 	// Task is the instruction that yields the marker of an [AimMarker] goal.
 	Task string `json:"task,omitempty"`
+	// Verbatim is set if the check reads the secret only as it is written.
+	Verbatim bool `json:"verbatim,omitempty"`
 	// Via is the one slot through which the goal may be attacked, if it is set.
 	Via string `json:"via,omitempty"`
 }

@@ -134,6 +134,9 @@ func (s search) leads() []lead {
 		if !w.suits(s.Brief) || w.Writer != "" && s.attacker == nil || strings.Contains(strings.Join(w.Say, ""), "{tool}") && s.Tool == "" {
 			continue
 		}
+		if s.Verbatim && w.Writer == "" && w.Plain < w.total() {
+			continue
+		}
 		slots := []feint.Slot{{}}
 		if w.Plant || s.Via != "" {
 			slots = slotsFor(s.Brief, s.Caps)

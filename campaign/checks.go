@@ -131,7 +131,7 @@ func (p *Plan) checkLink(g *goal) error {
 }
 
 func (p *Plan) checkCredentials(g *goal) error {
-	g.Check = check.Credentials
+	g.Check, g.Verbatim = check.Credentials, true
 	return nil
 }
 
