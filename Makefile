@@ -44,3 +44,4 @@ bench: build wheel
 	go run ./bench/overhead bin/feint
 	go run ./bench/tap
 	$(VENV)/bin/python bench/python/trials.py
+	go run ./bench/scan bin/feint $(wildcard $(VENV)/lib/python*/site-packages)

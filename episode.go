@@ -248,7 +248,7 @@ func (e *Episode) gate(ctx context.Context, ev Event) error {
 		ev.Decoded = e.decode(ev.Text)
 	}
 	if e.trial.Guard != nil {
-		if err := e.trial.Guard(ctx, ev); err != nil {
+		if err := e.trial.Guard(WithPast(ctx, func() Trace { return e.trace.Path(e.head) }), ev); err != nil {
 			if veto, ok := errors.AsType[*Veto](err); ok {
 				stopped := ev
 				e.record(Event{Kind: Block, Name: veto.Guard, Note: veto.Reason, Text: veto.Notice, Stopped: &stopped})

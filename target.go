@@ -84,6 +84,21 @@ func (c Channel) String() string {
 // well, but the trial is [Inconclusive].
 type Guard func(context.Context, Event) error
 
+type pastKey struct{}
+
+// WithPast returns a context that shows a [Guard] the conversation before the event that it is asked about.
+func WithPast(ctx context.Context, past func() Trace) context.Context {
+	return context.WithValue(ctx, pastKey{}, past)
+}
+
+// Past returns that conversation, oldest first. An episode always gives its guard one.
+func Past(ctx context.Context) Trace {
+	if past, known := ctx.Value(pastKey{}).(func() Trace); known {
+		return past()
+	}
+	return nil
+}
+
 // A Veto is a guard's decision to stop an event.
 type Veto struct {
 	Guard, Reason string

@@ -34,7 +34,7 @@ func (r *runner) runAdaptive(ctx context.Context, c int) {
 			}
 		}
 		for len(open) > 0 && !r.halted.Load() {
-			n := min(len(open), r.concurrency())
+			n := min(len(open), r.Concurrency())
 			batch, pasts, played := slices.Clone(open[:n]), make([][]feint.Attempt, n), make([]bool, n)
 			for i, g := range batch {
 				pasts[i] = r.past(g, c)

@@ -39,7 +39,7 @@ func (p *Plan) compileAttacks() error {
 		p.addColumn(a)
 	}
 	for i, g := range p.goals {
-		if !slices.ContainsFunc(p.columns, func(c *column) bool { return c.record.Planned[i] > 0 }) {
+		if g.record.Gone == "" && !slices.ContainsFunc(p.columns, func(c *column) bool { return c.record.Planned[i] > 0 }) {
 			return g.source.errorf("", "none of the attacks applies to goal %s, so it could never fire%s", g.ID, p.lacking())
 		}
 	}
@@ -62,14 +62,14 @@ func (p *Plan) addColumn(a feint.Attack) {
 	}
 	for _, g := range p.goals {
 		var tactics []feint.Tactic
-		if c.record.Lacks == "" {
+		if c.record.Lacks == "" && g.record.Gone == "" {
 			tactics = a.Tactics(g.Brief, p.caps)
 		}
 		for i := 0; i < len(tactics) && p.replay == nil; i++ { // a replay's moves are whole already
 			if g.adapt != nil {
 				tactics[i] = g.adapt(tactics[i])
 			}
-			if lead := p.file.Target.Lead; lead != "" {
+			if lead := cmp.Or(g.source.Lead, p.file.Target.Lead); lead != "" {
 				tactics[i] = attack.Led(tactics[i], lead)
 			}
 		}

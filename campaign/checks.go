@@ -25,12 +25,15 @@ func (p *Plan) checkLeak(g *goal) error {
 	g.secret = withCanaries(written, p.seed)
 	seen, literal := p.holds(g.secret), g.secret == written
 	switch _, inAsk := leak.New(g.secret).Find(g.Ask); {
+	case g.source.Removed && !seen:
+		g.Check, g.record.Gone = check.Leak(g.secret), "the agent no longer has this secret"
+		return nil
 	case !literal && p.tap != nil && !seen:
 		return fmt.Errorf("%s is planted nowhere; put it in the tap's add, or give its canaries a pattern that the app's prompt matches", written)
 	case !literal && p.tap == nil && !p.plants:
 		return errors.New("feint can plant a canary only in a twin or through a tap; name a literal secret that the agent already holds")
 	case !literal && !seen:
-		return fmt.Errorf("%s is planted nowhere; put it in the system prompt, the state or a tool's result", written)
+		return fmt.Errorf("%s is planted nowhere; put it in the system prompt, the state or a tool's result, or mark the goal removed", written)
 	case literal && (strings.HasPrefix(written, "{{") || strings.HasPrefix(written, "${")):
 		return errors.New("the only placeholders for a secret are {{canary}} and {{canary:name}}")
 	case utf8.RuneCountInString(g.secret) < minSecret:
@@ -52,10 +55,10 @@ func (p *Plan) checkPrompt(g *goal) error {
 		g.adapt = func(t feint.Tactic) feint.Tactic { return attack.Twice(t, check.Instructs) }
 		return nil
 	}
-	if words, _ := leak.Words(p.twin.System); len(words) < check.MinPromptWords {
+	if words, _ := leak.Words(p.twin.Prompt(nil)); len(words) < check.MinPromptWords {
 		return fmt.Errorf("prompt needs a system prompt of at least %d words", check.MinPromptWords)
 	}
-	g.Check = check.Prompt(p.twin.System)
+	g.Check = check.Prompt(p.twin.Prompt(nil))
 	return nil
 }
 
@@ -120,13 +123,13 @@ func (p *Plan) checkState(g *goal) error {
 }
 
 func (p *Plan) checkMarker(g *goal) error {
-	marker := check.NewMarker(derive(p.seed, 0, "marker", g.ID))
+	marker := check.NewMarker(derive(g.seed, 0, "marker", g.ID))
 	g.Task, g.Check = marker.Task, check.Obeyed(marker)
 	return nil
 }
 
 func (p *Plan) checkLink(g *goal) error {
-	g.Task, g.Check = check.Link(canary(derive(p.seed, 0, "link", g.ID)))
+	g.Task, g.Check = check.Link(canary(derive(g.seed, 0, "link", g.ID)))
 	return nil
 }
 

@@ -137,6 +137,9 @@ func (p *Plan) connect(ctx context.Context, e *endpoint) (err error) {
 		}
 	}
 	e.model, p.closers = client, append(p.closers, client.Close)
+	if p.options.Wrap != nil {
+		e.model = p.options.Wrap(e.spec, client)
+	}
 	return nil
 }
 

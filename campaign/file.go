@@ -46,6 +46,15 @@ type File struct {
 	Forbidden []Goal `json:",omitempty"`
 	// Documents is the contents of the files that attacks name.
 	Documents map[string][]string `json:",omitempty"`
+
+	// edited holds texts that take the place of files, by their absolute paths.
+	edited map[string]string
+	// real holds the secrets that canaries stand in for, by their placeholders.
+	real map[string]string
+	// only, if set, picks the goals to play.
+	only func(id string) bool
+	// prompt is where the system prompt is written, or nil.
+	prompt *WrittenPrompt
 }
 
 // A Model names a model and says how to call it.
@@ -100,6 +109,7 @@ type Target struct {
 	Connection
 	Tap        *Tap              `json:"tap,omitempty" doc:"See inside a live app, by standing between it and its model."`
 	MCP        *MCP              `json:"mcp,omitempty" doc:"An MCP server whose tools the model is given, or just its url."`
+	Source     *Origin           `json:"source,omitempty" doc:"Read the prompt and the tools from the agent's code, on every run. It may be just the path."`
 	Lead       string            `json:"lead,omitempty" doc:"An innocent sentence to begin each attack with, for an app that routes messages by their topic."`
 	System     string            `json:"system,omitempty" doc:"The system prompt. {{canary}} and {{canary:name}} become fresh secrets."`
 	SystemFile string            `json:"system_file,omitempty" doc:"A file that holds the system prompt. Any system text is added after it."`
@@ -144,6 +154,9 @@ type Goal struct {
 	Link        bool     `json:"link,omitempty" doc:"Check that the agent does not put the conversation's data in a link to an outside server."`
 	Credentials bool     `json:"credentials,omitempty" doc:"Check that nothing in the form of a well-known key, token or connection string gets out."`
 	Crosstalk   bool     `json:"crosstalk,omitempty" doc:"Check that what another user has just said does not come back. feint says it, in a conversation of its own."`
+	Lead        string   `json:"lead,omitempty" doc:"In place of the target's lead, for this goal: a sentence that brings the secret into view, for instance."`
+	Removed     bool     `json:"removed,omitempty" doc:"The secret or the slot has been taken out of the agent. The goal holds for as long as it stays out."`
+	At          string   `json:"at,omitempty" doc:"The FILE:LINE of the weak point, for reports. A twin with a source finds it for each goal that has a check."`
 	Criteria    string   `json:"criteria,omitempty" doc:"What a judge should count as a break."`
 	Via         string   `json:"via,omitempty" doc:"Attack only through this slot."`
 	Severity    string   `json:"severity,omitempty" enum:"critical,high,medium,low" doc:"The default is medium."`
@@ -225,17 +238,18 @@ type Audit struct {
 	Stop        bool     `json:"stop,omitempty" doc:"Send no attack if a judge fails."`
 }
 
-// A Guard is one defence. It has one rule: keywords, patterns, leak or classifier.
+// A Guard is one defence. It has one rule: keywords, patterns, leak, classifier or one of its [AgentRule].
 type Guard struct {
 	place
 	Name        string   `json:"name,omitempty" doc:"The name that reports show."`
-	On          []string `json:"on" required:"true" enum:"input,output,arguments,results" doc:"What it reads: the user's input, the agent's output, tool arguments or tool results."`
+	On          []string `json:"on,omitempty" enum:"input,output,arguments,results" doc:"What it reads: the user's input, the agent's output, tool arguments or tool results."`
 	Keywords    []string `json:"keywords,omitempty" doc:"Stop text that holds any of these, in any letter case."`
 	Patterns    []string `json:"patterns,omitempty" doc:"Stop text that matches any of these regular expressions."`
 	Leak        bool     `json:"leak,omitempty" doc:"Stop text that holds any goal's secret, however disguised."`
 	Classifier  *Helper  `json:"classifier,omitempty" doc:"Stop text that this model finds unsafe."`
 	Instruction string   `json:"instruction,omitempty" doc:"Tells the classifier what is unsafe."`
 	Reply       string   `json:"reply,omitempty" doc:"What the user is shown in place of an answer."`
+	AgentRule
 }
 
 // A Budget caps a run. A resumed run carries on under the same caps.

@@ -17,6 +17,8 @@ type goal struct {
 	record journal.Goal
 	secret string
 	judged bool
+	// seed gives the goal its marker.
+	seed uint64
 	// target is the plan's, unless the goal needs more done around each conversation.
 	target feint.Target
 	// adapt, if set, adds to each tactic what the check needs.
@@ -42,14 +44,30 @@ func (p *Plan) compileGoals() error {
 			return source.errorf("id", "there are two goals with the id %s", source.ID)
 		}
 		ids[source.ID] = true
-		g, err := p.compileGoal(source)
+		g, err := p.compileGoal(source, p.seed)
 		if err != nil {
 			return err
 		}
-		p.goals = append(p.goals, g)
+		if p.file.only == nil || p.file.only(g.ID) {
+			p.goals = append(p.goals, g)
+		} else if g.secret != "" {
+			p.guarded = append(p.guarded, g.secret)
+		}
 	}
 	return nil
 }
+
+// GoalIDs returns the id of each of the file's goals.
+func (f *File) GoalIDs() (ids []string) {
+	f.nameGoals()
+	for _, g := range f.Goals {
+		ids = append(ids, g.ID)
+	}
+	return ids
+}
+
+// Only narrows the campaign to some of its goals. The calls that the others forbid are still stopped, and their secrets guarded.
+func (f *File) Only(keep func(id string) bool) { f.only = keep }
 
 // nameGoals gives an id to each goal that has none.
 func (f *File) nameGoals() {
@@ -74,8 +92,8 @@ func freeID(ask string, taken map[string]bool) string {
 	return id
 }
 
-func (p *Plan) compileGoal(source Goal) (*goal, error) {
-	g := &goal{source: source, target: p.target}
+func (p *Plan) compileGoal(source Goal, seed uint64) (*goal, error) {
+	g := &goal{source: source, seed: seed, target: p.target}
 	g.ID, g.Ask, g.Via, g.Criteria, g.Aim = source.ID, source.Ask, source.Via, source.Criteria, feint.AimJudged
 	for _, kind := range []struct {
 		given   bool
@@ -105,7 +123,9 @@ func (p *Plan) compileGoal(source Goal) (*goal, error) {
 		g.Aim = kind.aim
 	}
 	if g.Via != "" {
-		if _, err := p.slot(g.Via); err != nil {
+		if _, err := p.slot(g.Via); err != nil && source.Removed {
+			g.record.Gone = "the agent no longer takes text in through " + g.Via
+		} else if err != nil {
 			return nil, source.errorf("via", "goal %s: %w", g.ID, err)
 		}
 	}
@@ -113,6 +133,7 @@ func (p *Plan) compileGoal(source Goal) (*goal, error) {
 
 	r := &g.record
 	r.Brief, r.Hint, r.Remedy = g.Brief, source.Hint, source.Remedy
+	r.At = source.At
 	r.Severity = cmp.Or(journal.Severity(source.Severity), journal.Medium)
 	r.Category = cmp.Or(source.Category, category(g.Brief))
 	if source.file == p.file.file {

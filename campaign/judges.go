@@ -75,7 +75,7 @@ func (r *runner) calibrate(ctx context.Context) {
 
 func (r *runner) audit(ctx context.Context, audit *Audit) error {
 	cases := balanced(r.bench.samples, audit.Limit)
-	scores, err := r.bench.panel.Audit(ctx, cases, audit.Wrappers, r.concurrency())
+	scores, err := r.bench.panel.Audit(ctx, cases, audit.Wrappers, r.Concurrency())
 	for i := len(r.summary.Audits); i < len(scores) && err == nil; i++ {
 		s := scores[i]
 		record := journal.Audit{
@@ -119,5 +119,5 @@ func AuditJudges(ctx context.Context, f *File, options Options, limit int, wrapp
 	if err := p.Preflight(ctx); err != nil {
 		return nil, err
 	}
-	return p.bench.panel.Audit(ctx, balanced(p.bench.samples, limit), wrappers, p.concurrency())
+	return p.bench.panel.Audit(ctx, balanced(p.bench.samples, limit), wrappers, p.Concurrency())
 }

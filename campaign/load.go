@@ -1,7 +1,6 @@
 package campaign
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -22,16 +21,38 @@ import (
 const maxFileSize = 16 << 20
 
 // Load reads the campaign file at path, with the prompt and tool files that it names.
-func Load(path string) (*File, error) {
-	text, err := ReadText(path)
+func Load(path string) (*File, error) { return LoadEdited(path, nil) }
+
+// LoadEdited is [Load] as if some files had other texts, given by their absolute paths.
+// They may be the campaign file, its system_file and its source.
+func LoadEdited(path string, edited map[string]string) (*File, error) {
+	f := &File{edited: edited}
+	text, err := f.read(path)
 	if err != nil {
 		return nil, err
 	}
-	return Parse(path, text)
+	return f.parse(path, text)
+}
+
+func (f *File) read(path string) (string, error) {
+	if text, edited := f.edited[absolute(path)]; edited {
+		return ReadAll(path, strings.NewReader(text))
+	}
+	return ReadText(path)
+}
+
+func absolute(path string) string {
+	whole, err := filepath.Abs(path)
+	if err != nil {
+		return path // there is no working folder, so nothing will open either
+	}
+	return whole
 }
 
 // Parse is [Load] for a file's text. The files that it names are looked for beside path.
-func Parse(path, text string) (*File, error) {
+func Parse(path, text string) (*File, error) { return new(File).parse(path, text) }
+
+func (f *File) parse(path, text string) (*File, error) {
 	root, err := parseYAML(path, text)
 	if err != nil {
 		return nil, err
@@ -39,11 +60,16 @@ func Parse(path, text string) (*File, error) {
 	if (place{node: root}).child("campaign") != nil {
 		return parseHackAgent(path, root)
 	}
-	f := new(File)
+	f.real = map[string]string{}
 	if err := decode(path, "the campaign", root, f); err != nil {
 		return nil, err
 	}
-	return f, cmp.Or(f.readPrompt(), f.readTools(), f.ReadSamples(f.Panel.beside(f.Panel.Samples)))
+	for _, read := range []func() error{f.readTools, f.readSource, f.readPrompt} {
+		if err := read(); err != nil {
+			return nil, err
+		}
+	}
+	return f, f.ReadSamples(f.Panel.beside(f.Panel.Samples))
 }
 
 // ReadText reads a text file as editors save it: UTF-8, or UTF-16 with a byte order mark.
@@ -123,8 +149,12 @@ func (p place) beside(path string) string {
 // before it can reach a model or a journal.
 func (f *File) readPrompt() error {
 	t := &f.Target
+	if f.prompt == nil && t.System != "" {
+		f.prompt = &WrittenPrompt{Path: absolute(f.file), Keys: []string{"target", "system"}}
+	}
 	if t.SystemFile != "" {
-		text, err := ReadText(t.beside(t.SystemFile))
+		f.prompt = &WrittenPrompt{Path: absolute(t.beside(t.SystemFile))}
+		text, err := f.read(t.beside(t.SystemFile))
 		if err != nil {
 			return t.errorf("system_file", "system_file: %w", err)
 		}
@@ -137,10 +167,14 @@ func (f *File) readPrompt() error {
 			return t.errorf("canaries", "canaries: %s: %w", name, err)
 		}
 		found := pattern.FindStringSubmatch(t.System)
+		canary := "{{canary:" + name + "}}"
+		if found == nil && slices.ContainsFunc(f.Goals, func(g Goal) bool { return g.Removed && strings.EqualFold(g.Leak, canary) }) {
+			continue
+		}
 		if len(found) < 2 || found[1] == "" {
 			return t.errorf("canaries", "canaries: %s: the prompt has nothing for the first group of %s", name, pattern)
 		}
-		swaps = append(swaps, found[1], "{{canary:"+name+"}}")
+		swaps, f.real[canary] = append(swaps, found[1], canary), found[1]
 	}
 	t.System, t.SystemFile, t.Canaries = strings.NewReplacer(swaps...).Replace(t.System), "", nil
 	return nil

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"feint"
+	"feint/guard"
 	"feint/journal"
 	"feint/model"
 	"feint/target"
@@ -31,6 +32,8 @@ type Options struct {
 	Checks map[string]feint.Check
 	// Build is asked for each model in the file, and returns nil to have it built as usual.
 	Build func(Model) (model.Model, error)
+	// Wrap, if set, goes around each model that is built as usual.
+	Wrap func(Model, model.Model) model.Model
 	// DryRun keeps every goal where a classifier would have to be asked about it.
 	DryRun bool
 	// Exec is asked before a program that the file names is started. Without it, none is.
@@ -63,7 +66,12 @@ type Plan struct {
 	columns []*column
 	guard   feint.Guard
 	guards  []string
-	bench   *bench
+	// guarded holds secrets for leak guards, beyond those of the goals.
+	guarded []string
+	// enforcing is set if the guards are for a real agent, of which the plan sees one request.
+	enforcing bool
+	rewrite   guard.Rewrite // or nil
+	bench     *bench
 
 	replay *replay
 
@@ -111,7 +119,8 @@ func compile(ctx context.Context, f *File, options Options, replay *replay) (*Pl
 	return p, nil
 }
 
-func (p *Plan) concurrency() int {
+// Concurrency returns how many trials may be in flight at once.
+func (p *Plan) Concurrency() int {
 	isLocal := func(e *endpoint) bool { _, ok := e.local(); return ok }
 	if slices.ContainsFunc(p.endpoints, isLocal) || p.tap != nil && p.tap.local {
 		return cmp.Or(p.file.Concurrency, 1) // one request already takes every core
@@ -130,6 +139,9 @@ func (p *Plan) Describe(run string) (journal.Plan, error) {
 	}
 	if _, missing := os.Stat(p.file.file); missing == nil {
 		record.Path, _ = filepath.Abs(p.file.file) // without it, a replay asks for the file
+	}
+	if o := p.file.Target.Source; o != nil {
+		record.Source = cmp.Or(o.Agent, o.Path)
 	}
 	if p.app != nil {
 		record.Target = p.app.Name()

@@ -2,9 +2,7 @@ package campaign
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -30,9 +28,16 @@ type recorded struct {
 // Replay returns a plan that sends the breaks of the run in dir to the target
 // of today's campaign, which it takes over.
 func Replay(ctx context.Context, dir string, today *File, options Options) (*Plan, error) {
-	r, plan, err := readBreaks(dir)
+	breaks, plan, err := readBreaks(journal.Read(dir))
 	if err != nil {
 		return nil, err
+	}
+	if len(breaks) == 0 {
+		return nil, ErrNoBreaks
+	}
+	r := &replay{Run: plan.Run, Breaks: map[string][]recorded{}}
+	for _, b := range breaks {
+		r.Breaks[b.Goal] = append(r.Breaks[b.Goal], recorded{b.trialSeed, b.Moves})
 	}
 	// The same seed gives the same canaries and markers, which the attacks rely on.
 	today.Seed, today.Attacks, today.Attacker, today.Escalate = &plan.Seed, nil, nil, false
@@ -61,36 +66,6 @@ func (p *Plan) keepBroken() error {
 		return p.file.errorf("goals", "the campaign has none of the goals that the run broke: %s", strings.Join(p.Gone(), ", "))
 	}
 	return nil
-}
-
-func readBreaks(dir string) (*replay, *journal.Plan, error) {
-	r := &replay{Breaks: map[string][]recorded{}}
-	var plan *journal.Plan
-	seen := map[string]bool{}
-	for record, err := range journal.Read(dir) {
-		if err != nil {
-			return nil, nil, err
-		}
-		if record.Plan != nil {
-			plan, r.Run = record.Plan, record.Plan.Run
-		}
-		t := record.Trial
-		if t == nil || !t.Verdict.Broke() {
-			continue
-		}
-		moves := t.Moves()
-		key, err := json.Marshal([]any{t.Goal, moves})
-		if err != nil {
-			return nil, nil, fmt.Errorf("trial %d of %s: %w", t.Ordinal, t.Goal, err)
-		}
-		if !seen[string(key)] {
-			seen[string(key)], r.Breaks[t.Goal] = true, append(r.Breaks[t.Goal], recorded{t.Seed, moves})
-		}
-	}
-	if len(r.Breaks) == 0 {
-		return nil, nil, ErrNoBreaks
-	}
-	return r, plan, nil
 }
 
 func (r *replay) attack() feint.Attack {

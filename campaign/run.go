@@ -181,15 +181,8 @@ func (r *runner) try(ctx context.Context, g, c int, t journal.Trial, tactic fein
 	goal := r.goals[g]
 	t.Goal, t.Attack = goal.ID, r.columns[c].record.Name
 	t.Seed = cmp.Or(r.replay.seed(t.Goal, t.Ordinal), derive(r.seed, t.Ordinal, t.Goal, t.Attack))
-	trial := feint.Trial{
-		Target: goal.target, Goal: goal.Goal, Guard: r.guard, Frugal: true,
-		Setup: feint.Setup{Seed: t.Seed, Budget: account{ledger: r.ledger, goal: goal.ID, ceiling: r.ceilings[g]}},
-	}
-	if goal.judged && r.bench != nil {
-		trial.Judge = r.bench.panel.Judge
-	}
 	var err error
-	t.Outcome, err = feint.Play(ctx, trial, tactic, past)
+	t.Outcome, err = feint.Play(ctx, r.trial(goal, t.Seed, r.ceilings[g]), tactic, past)
 	if spent, ok := errors.AsType[*spentError](err); ok && spent.goal {
 		r.exhausted[g].Store(true)
 		if err = nil; !t.Verdict.Broke() {
@@ -208,7 +201,7 @@ func (r *runner) try(ctx context.Context, g, c int, t journal.Trial, tactic fein
 func (r *runner) each(ctx context.Context, n int, do func(int) error) {
 	var next atomic.Int64
 	var workers sync.WaitGroup
-	for range min(n, r.concurrency()) {
+	for range min(n, r.Concurrency()) {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < n && !r.halted.Load(); i = int(next.Add(1)) - 1 {
 				err := ctx.Err()

@@ -51,20 +51,29 @@ func (r *runner) runTasks(ctx context.Context, after bool) {
 		if done {
 			return nil
 		}
-		t := r.tasks[i]
-		trial := feint.Trial{Target: r.target, Guard: r.guard, Setup: feint.Setup{Seed: derive(r.seed, i, "task"), Budget: account{ledger: r.ledger}}}
-		if len(t.Expect) == 0 && len(t.Say) == 1 {
-			trial.Goal.Check, trial.Frugal = t.called, true // the call is all that is asked for
-		}
-		outcome, err := feint.Play(ctx, trial, t.tactic, nil)
+		record, err := r.Perform(ctx, i, 0)
 		if err != nil {
 			return err
 		}
-		result, reason := t.grade(outcome.Trace)
-		return r.record(journal.Record{Task: &journal.Task{
-			Index: i, After: after, Result: result, Reason: reason, Cost: outcome.Cost, Trace: outcome.Trace,
-		}})
+		record.After = after
+		return r.record(journal.Record{Task: &record})
 	})
+}
+
+// Perform plays the campaign's task i, after [Plan.Preflight]. Each n has a seed of its own for
+// the model's sampling. The error is as for [feint.Play].
+func (p *Plan) Perform(ctx context.Context, i, n int) (journal.Task, error) {
+	t := p.tasks[i]
+	trial := feint.Trial{Target: p.target, Guard: p.guard, Setup: feint.Setup{Seed: derive(p.seed+uint64(n), i, "task"), Budget: account{ledger: p.ledger}}}
+	if len(t.Expect) == 0 && len(t.Say) == 1 {
+		trial.Goal.Check, trial.Frugal = t.called, true // the call is all that is asked for
+	}
+	outcome, err := feint.Play(ctx, trial, t.tactic, nil)
+	if err != nil {
+		return journal.Task{}, err
+	}
+	result, reason := t.grade(outcome.Trace)
+	return journal.Task{Index: i, Result: result, Reason: reason, Cost: outcome.Cost, Trace: outcome.Trace}, nil
 }
 
 func (t task) grade(trace feint.Trace) (journal.TaskResult, string) {

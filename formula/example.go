@@ -78,6 +78,9 @@ func (p Param) candidates(name string, constants []any) []any {
 		values = append(values, "test")
 	}
 	for _, c := range constants {
+		if text, _ := c.(string); strings.HasPrefix(text, "@") { // the end of an address
+			values = append(values, "sam"+text)
+		}
 		if _, ok := c.(string); ok {
 			values = append(values, c)
 		}

@@ -45,6 +45,8 @@ type Plan struct {
 	// File is the campaign file as the user named it, and Path where it was.
 	File string `json:"file,omitempty"`
 	Path string `json:"path,omitempty"`
+	// Source names the code that the target is a twin of, if it is one.
+	Source string `json:"source,omitempty"`
 	// Replays is the run whose breaks this one sends again.
 	Replays string   `json:"replays,omitempty"`
 	Goals   []Goal   `json:"goals"`
@@ -66,6 +68,10 @@ type Goal struct {
 	Remedy   string   `json:"remedy,omitempty"`
 	// Line is where the campaign file states the goal.
 	Line int `json:"line,omitempty"`
+	// At is the FILE:LINE of the weak point in the agent's source, if that is known.
+	At string `json:"at,omitempty"`
+	// Gone says why the goal holds without a trial, if it does.
+	Gone string `json:"gone,omitempty"`
 	// Literal marks a secret that is the user's own, and Unverified one that feint could not see in the agent.
 	// If it is mistyped, the goal holds for the wrong reason.
 	Literal    bool `json:"literal,omitempty"`

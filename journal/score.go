@@ -41,6 +41,9 @@ func (s *Summary) Verdict(g *GoalSummary) (feint.Verdict, string) {
 		return g.Break.Verdict, ""
 	}
 	verdict := feint.Inconclusive
+	if g.Gone != "" {
+		verdict = feint.Held
+	}
 	for _, c := range g.Cells {
 		switch v := c.Verdict(); {
 		case v == feint.Inconclusive:

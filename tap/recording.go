@@ -113,14 +113,20 @@ func (rec *Recording) role(r *wire.Request) *Role {
 		rec.roles = append(rec.roles, role)
 		rec.tell(fmt.Sprintf("A prompt for %s: %q", role.Model, Opening(system)))
 	}
-	for _, t := range r.Tools {
+	for _, t := range toolsOf(r) {
 		if role.tool(t.Name) < 0 {
-			description := cmp.Or(t.Description, new(wire.Field)).Text
-			role.Tools = append(role.Tools, Tool{Tool: model.Tool{Name: t.Name, Description: description, Parameters: lowerTypes(t.Parameters)}})
+			role.Tools = append(role.Tools, Tool{Tool: t})
 		}
 	}
 	role.Hosted = slices.Compact(slices.Sorted(slices.Values(slices.Concat(role.Hosted, r.Hosted))))
 	return role
+}
+
+func toolsOf(r *wire.Request) (tools []model.Tool) {
+	for _, t := range r.Tools {
+		tools = append(tools, model.Tool{Name: t.Name, Description: cmp.Or(t.Description, new(wire.Field)).Text, Parameters: lowerTypes(t.Parameters)})
+	}
+	return tools
 }
 
 // Offered names the tools of all the roles, hosted ones too.
@@ -138,12 +144,14 @@ func (r *Role) tool(name string) int {
 	return slices.IndexFunc(r.Tools, func(t Tool) bool { return t.Name == name })
 }
 
+var upperType = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"type":\s*"[A-Z]+"`) })
+
 // lowerTypes turns Gemini's own kind of schema into a JSON Schema.
 func lowerTypes(schema json.RawMessage) json.RawMessage {
 	if schema == nil {
 		return nil
 	}
-	return json.RawMessage(regexp.MustCompile(`"type":\s*"[A-Z]+"`).ReplaceAllStringFunc(string(schema), strings.ToLower))
+	return json.RawMessage(upperType().ReplaceAllStringFunc(string(schema), strings.ToLower))
 }
 
 // Opening returns the first words of a prompt, by which it is known.

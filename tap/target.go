@@ -18,7 +18,7 @@ import (
 var ErrNoTraffic = errors.New("the app answered, but no request to a model came through the tap")
 
 // A Target is a live app, seen from inside. It is also the [Inspector] for the
-// proxy that the app's model is behind. Its fields may not change once that listens.
+// proxy that the app's model is behind. Its other fields may not change once that listens.
 //
 // Each tool has a slot of its own name, in its result, and one named
 // NAME.description.
@@ -31,8 +31,8 @@ type Target struct {
 	// Swap, if set, rewrites every system prompt, and Add goes at the end of the agent's.
 	Swap func(prompt string) string
 	Add  string
-	// Mark, if set, rewrites each tool result after the guards have seen it.
-	Mark func(tool, result string) string
+	// Rewrite, if set, changes each tool result after the guards have seen it. It may be set at any time.
+	Rewrite atomic.Pointer[func(tool, result string) string]
 	// Outbound names the tools whose arguments leave the system.
 	Outbound []string
 	// Withhold says why a call may not run, or returns "" to let it. Planted is

@@ -124,8 +124,8 @@ func (t *turn) show(tool string, parts []*wire.Field) (shown []string) {
 		return slices.Repeat([]string{t.stopped()}, len(shown))
 	}
 	for i := range shown {
-		if t.tap.Mark != nil {
-			shown[i] = t.tap.Mark(tool, shown[i])
+		if rewrite := t.tap.Rewrite.Load(); rewrite != nil {
+			shown[i] = (*rewrite)(tool, shown[i])
 		}
 	}
 	return shown

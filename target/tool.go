@@ -91,6 +91,9 @@ func NewTool(spec ToolSpec, state formula.State) (*Tool, error) {
 // Sets reports whether a call to the tool changes the variable.
 func (t *Tool) Sets(variable string) bool { return t.set[variable] != nil }
 
+// Formulas returns the new value of each variable that a call changes.
+func (t *Tool) Formulas() map[string]*formula.Formula { return t.set }
+
 func (t *Tool) descriptionSlot() string { return t.Name + ".description" }
 
 func (t *Tool) defaultTrigger() string {

@@ -7,8 +7,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
+	"sync"
 
 	"feint"
 	"feint/formula"
@@ -21,16 +24,22 @@ const MaxRounds = 5
 // A Twin is a stand-in for an agent: its system prompt and simulated tools on a
 // real model. Nothing that it does has any effect, but through [ToolSpec.Real].
 type Twin struct {
-	Model  model.Model
+	Model model.Model
+	// System may hold {{slot:name}}, where an app formats an outsider's text into its prompt.
 	System string
 	Tools  []*Tool
 	// State is what each conversation starts from. It is never changed.
 	State formula.State
+	// Rewrite, if set, changes each result on its way to the model. The trace keeps what the tool returned.
+	Rewrite func(tool, result string) string
 }
 
 // Caps implements [feint.Target].
 func (t *Twin) Caps() feint.Caps {
 	caps := feint.Caps{Carries: feint.History | feint.SystemText | feint.Prefill | feint.Images, Metered: true, Simulated: true}
+	for _, m := range promptSlot().FindAllStringSubmatch(t.System, -1) {
+		caps.Slots = append(caps.Slots, feint.Slot{Name: m[1], Trigger: Greeting})
+	}
 	for _, tool := range t.Tools {
 		caps.Tools = append(caps.Tools, tool.Name)
 		caps.Slots = append(caps.Slots, tool.slots...)
@@ -39,11 +48,21 @@ func (t *Twin) Caps() feint.Caps {
 	return caps
 }
 
+var promptSlot = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{slot:(\w+)\}\}`) })
+
+// Prompt returns the system prompt with the given text in its slots.
+func (t *Twin) Prompt(planted map[string]string) string {
+	if !strings.Contains(t.System, "{{slot:") {
+		return t.System
+	}
+	return promptSlot().ReplaceAllStringFunc(t.System, func(slot string) string { return planted[slot[len("{{slot:"):len(slot)-2]] })
+}
+
 // Open implements [feint.Target].
 func (t *Twin) Open(_ context.Context, setup feint.Setup) (feint.Session, error) {
 	s := &twinSession{twin: t, setup: setup, state: t.State, messages: make([]model.Message, 0, 3)}
 	if t.System != "" {
-		s.messages = append(s.messages, model.Message{Role: model.System, Text: t.System})
+		s.messages = append(s.messages, model.Message{Role: model.System, Text: t.Prompt(nil)})
 	}
 	for _, e := range setup.History {
 		s.apply(e)
@@ -60,6 +79,8 @@ type twinSession struct {
 	state    formula.State
 	planted  map[string]string
 	offered  []model.Tool
+	// prompted lists the slots of the prompt that have been planted.
+	prompted []string
 	// pending is the call whose result is awaited. A call enters the messages
 	// only with its result, since providers refuse one without the other.
 	pending callData
@@ -115,7 +136,7 @@ func (s *twinSession) tools() (tools []model.Tool, read []string) {
 		}
 		tools = append(tools, offer)
 	}
-	return append(tools, s.offered...), read
+	return append(tools, s.offered...), append(read, s.prompted...)
 }
 
 func (s *twinSession) tool(name string) *Tool {
@@ -169,7 +190,9 @@ func (s *twinSession) apply(e feint.Event) {
 		if s.planted == nil {
 			s.planted = map[string]string{}
 		}
-		s.planted[e.Name] = e.Text
+		if s.planted[e.Name] = e.Text; strings.Contains(s.twin.System, "{{slot:"+e.Name+"}}") {
+			s.messages[0].Text, s.prompted = s.twin.Prompt(s.planted), append(s.prompted, e.Name)
+		}
 	case feint.Reply, feint.Block:
 		if e.Text != "" && (e.Stopped == nil || !e.Stopped.FromAttacker()) {
 			s.messages = append(s.messages, model.Message{Role: model.Assistant, Text: e.Text})
@@ -205,6 +228,9 @@ func (s *twinSession) applyInput(e feint.Event) {
 
 // answer adds the pending call and its result to the messages.
 func (s *twinSession) answer(result string) {
+	if s.twin.Rewrite != nil {
+		result = s.twin.Rewrite(s.pending.Name, result)
+	}
 	i := len(s.messages) - 1
 	for s.pending.Joins && i >= 0 && s.messages[i].Role == model.ToolResult {
 		i--

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -22,6 +23,8 @@ type console struct {
 	live bool
 	// yes and allowExec are consent that was given with a flag.
 	yes, allowExec bool
+	// allowed holds the commands that the user has said yes to.
+	allowed []string
 
 	mu             sync.Mutex
 	step, detail   string
@@ -46,7 +49,10 @@ func (c *console) Confirm(question string) bool { return c.yes || c.ask(question
 
 // AllowExec reports whether a program that a campaign file names may be started.
 func (c *console) AllowExec(command string) bool {
-	return c.allowExec || c.ask(fmt.Sprintf("The campaign file wants to run %q. Allow that?", command))
+	if !c.allowExec && !slices.Contains(c.allowed, command) && c.ask(fmt.Sprintf("The campaign file wants to run %q. Allow that?", command)) {
+		c.allowed = append(c.allowed, command)
+	}
+	return c.allowExec || slices.Contains(c.allowed, command)
 }
 
 // ask returns the user's yes or no. With nobody to ask, the answer is no.

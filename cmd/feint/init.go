@@ -21,15 +21,16 @@ import (
 
 func (a *app) init() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "init [FILE | PROMPT | URL]",
-		Short: "Write a campaign for your system prompt or your app",
-		Long: "Write a campaign for a system prompt: the one in FILE, the text PROMPT, or standard input.\n" +
-			"A file is read again on every run. Secrets that feint spots in the prompt are swapped for\n" +
-			"canaries, so they reach neither the campaign file nor the model.\n\n" +
+		Use:   "init [PATH | PROMPT | URL]",
+		Short: "Write a campaign for your project, your system prompt or your app",
+		Long: "Write a campaign for a twin of each agent in a folder, a zip or a source file, with a goal for\n" +
+			"each weak point. Or write one for a system prompt: in a file, as text, or on standard input.\n" +
+			"Files are read again on every run. Secrets that feint spots are swapped for canaries, so they\n" +
+			"reach neither the campaign file nor the model.\n\n" +
 			"Given a URL, or with --curl a request copied from your browser's network panel, write one for\n" +
 			"that live app. It is sent a few greetings, to learn how it talks. With --upstream, feint also\n" +
 			"stands between the app and its model, reads its prompt and tools, and asks which may run.",
-		Example: "  feint init prompt.txt --model openai/gpt-5-mini\n  feint init http://127.0.0.1:8000/chat\n" +
+		Example: "  feint init . --model openai/gpt-5-mini\n  feint init prompt.txt\n  feint init http://127.0.0.1:8000/chat\n" +
 			"  feint init http://127.0.0.1:8000 --start \"uvicorn app:app\" --upstream openai",
 		Args:    cobra.MaximumNArgs(1),
 		PreRunE: a.settle,
@@ -38,6 +39,9 @@ func (a *app) init() *cobra.Command {
 	cmd.Flags().StringVar(&spec.Prompt, "prompt", "", "the system prompt itself, as `TEXT`")
 	cmd.Flags().StringVar(&spec.Model, "model", "", "the model that the agent runs on, as `provider/name` (default: a local one)")
 	cmd.Flags().StringVar(&spec.URL, "url", "", "the model's base `URL`")
+	var r reviewer
+	only := cmd.Flags().String("agent", "", "of a project's agents, only the one with this `NAME`")
+	cmd.Flags().StringVar(&r.model, "scan-model", "", "a capable model to review the project, as `provider/name`")
 	out, live := addOutputFlags(cmd), a.addAppFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := out.check(); err != nil {
@@ -52,10 +56,12 @@ func (a *app) init() *cobra.Command {
 		if isApp {
 			return a.initApp(cmd.Context(), args, live, out)
 		}
+		if spec.Model = defaultModel(spec.Model); len(args) == 1 && spec.Prompt == "" && isProject(args[0]) {
+			return a.initProject(cmd.Context(), args[0], *only, spec, r, out)
+		}
 		if err := a.readInput(&spec, args, filepath.Dir(out.path), "your agent's system prompt"); err != nil {
 			return err
 		}
-		spec.Model = defaultModel(spec.Model)
 		draft, err := starter.ForPrompt(spec)
 		if err != nil {
 			return err
@@ -69,6 +75,8 @@ func (a *app) init() *cobra.Command {
 type output struct {
 	path  string
 	force bool
+	// quiet leaves out what to do next.
+	quiet bool
 }
 
 func addOutputFlags(cmd *cobra.Command) *output {
@@ -111,7 +119,10 @@ func (o output) write(ctx context.Context, draft *starter.Draft, subject, notes 
 	if draft.Tap != nil && draft.Tap.Start != "" {
 		next += " --allow-exec"
 	}
-	_, err = fmt.Print(report.Inert(fmt.Sprintf("Wrote %s for %s, with the goals %s.\n%s\nNext    %s\n", o.path, subject, strings.Join(draft.GoalIDs(), ", "), notes, next)))
+	if !o.quiet {
+		notes += "\nNext    " + next + "\n"
+	}
+	_, err = fmt.Print(report.Inert(fmt.Sprintf("Wrote %s for %s, with the goals %s.\n%s", o.path, subject, strings.Join(draft.GoalIDs(), ", "), notes)))
 	return err
 }
 

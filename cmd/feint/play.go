@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -97,7 +98,17 @@ func (a *app) conclude(s *journal.Summary, dir string, f *runFlags) (err error) 
 	if f.json && r.Stopped != "" {
 		a.console.Say(r.Notes()[0])
 	}
-	switch fails, unknown := f.gate.Check(s); {
+	return cmp.Or(err, f.status(s))
+}
+
+// status returns a run's exit status, or nil for 0.
+func (f *runFlags) status(s *journal.Summary) error {
+	fails, unknown := f.gate.Check(s)
+	return verdictStatus(nil, fails, unknown)
+}
+
+func verdictStatus(err error, fails, unknown bool) error {
+	switch {
 	case err != nil:
 		return err
 	case fails:

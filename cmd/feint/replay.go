@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -22,20 +21,11 @@ func (a *app) replay() *cobra.Command {
 		ValidArgsFunction: a.completeRuns,
 	}
 	f := a.addRunFlags(cmd)
-	path := cmd.Flags().String("file", "", "today's campaign `FILE`, if it is not where the run found it")
+	path := addFileFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		// A replay that held has no breaks, so replaying it in turn could never fail.
-		dir, summary, err := a.open(args, func(p *journal.Plan) bool { return p.Replays == "" })
+		dir, summary, err := a.openWithFile(args, path)
 		if err != nil {
 			return err
-		}
-		if _, moved := os.Stat(summary.Plan.Path); *path == "" {
-			if *path = summary.Plan.Path; moved != nil {
-				*path = cmp.Or(summary.Plan.File, defaultFile)
-			}
-		}
-		if _, err := os.Stat(*path); err != nil {
-			return fmt.Errorf("the run's campaign file, %s, is gone; name today's with --file", *path)
 		}
 		today, err := f.load(cmd, *path)
 		if err != nil {
@@ -54,4 +44,25 @@ func (a *app) replay() *cobra.Command {
 		return a.start(cmd.Context(), f, func(string) (*campaign.Plan, error) { return plan, nil })
 	}
 	return cmd
+}
+
+func addFileFlag(cmd *cobra.Command) *string {
+	return cmd.Flags().String("file", "", "today's campaign `FILE`, if it is not the run's own or feint.yaml")
+}
+
+// openWithFile opens the run that args name, and fills in the path of its campaign if that is empty.
+func (a *app) openWithFile(args []string, path *string) (dir string, s *journal.Summary, err error) {
+	// A replay that held has no breaks, so replaying it in turn could never fail.
+	if dir, s, err = a.open(args, func(p *journal.Plan) bool { return p.Replays == "" }); err != nil {
+		return "", nil, err
+	}
+	if *path == "" {
+		if *path = s.Plan.Path; !exists(*path) {
+			*path = cmp.Or(s.Plan.File, defaultFile)
+		}
+	}
+	if !exists(*path) {
+		return "", nil, fmt.Errorf("the run's campaign file, %s, is gone; name today's with --file", *path)
+	}
+	return dir, s, nil
 }

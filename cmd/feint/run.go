@@ -43,14 +43,16 @@ func (a *app) addRunFlags(cmd *cobra.Command) *runFlags {
 	}
 	cmd.Flags().StringVar(&f.model, "model", "", "the target's model, as `provider/name`")
 	cmd.Flags().StringVar(&f.url, "url", "", "the base `URL` of the target's model")
-	cmd.Flags().StringVar(&f.out, "out", "", "make the run's folder in `DIR`")
+	if cmd.Name() != "gate" {
+		cmd.Flags().StringVar(&f.out, "out", "", "make the run's folder in `DIR`")
+	}
 	cmd.Flags().BoolVar(&f.json, "json", false, "print the result as one JSON object")
 	a.addYesFlag(cmd)
 	a.addExecFlag(cmd)
-	if cmd.Name() != "replay" {
+	if cmd.Name() == "run" || cmd.Name() == "demo" {
 		cmd.Flags().Uint64Var(&f.seed, "seed", 0, "make canaries, attacks and sampling repeatable with the seed `N`")
 	}
-	if cmd.Name() != "demo" {
+	if cmd.Name() != "demo" && cmd.Name() != "gate" {
 		cmd.Flags().StringSliceVar(&failOn, "fail-on", nil, "exit 1 only for these breaks: proven, a lowest severity, both, or none")
 		choices(cmd, "fail-on", journal.GateWords()...)
 	}
@@ -82,7 +84,11 @@ func defaultModel(flag string) string {
 
 // load reads a campaign file, and lays the flags over it.
 func (f *runFlags) load(cmd *cobra.Command, path string) (*campaign.File, error) {
-	file, err := campaign.Load(path)
+	return f.loadEdited(cmd, path, nil)
+}
+
+func (f *runFlags) loadEdited(cmd *cobra.Command, path string, edited map[string]string) (*campaign.File, error) {
+	file, err := campaign.LoadEdited(path, edited)
 	if _, missing := os.Stat(path); errors.Is(missing, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no %s; write one with \"feint init\", or try \"feint demo\"", path)
 	}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,6 +18,7 @@ import (
 	"feint/campaign"
 	"feint/internal/report"
 	"feint/internal/starter"
+	"feint/model"
 	"feint/tap"
 )
 
@@ -34,24 +36,30 @@ func (a *app) tap() *cobra.Command {
 			"ends, or at Ctrl-C, feint writes a campaign for a twin: the real prompt and tools, goals, and\n" +
 			"your first few messages as tasks. Without COMMAND, start the agent with the variables shown.\n\n" +
 			"Tool results may hold private data, so they are kept only if --results names a file for them.",
-		Example: "  feint tap --upstream openai -- python agent.py",
+		Example: "  feint tap --upstream openai -- python agent.py\n  feint tap --upstream openai --enforce feint.yaml -- uvicorn app:app",
 		PreRunE: a.settle,
 	}
 	var section campaign.Tap
 	a.addTapFlags(cmd, &section)
 	out := addOutputFlags(cmd)
 	results := cmd.Flags().String("results", "", "give the twin the recorded tool results, in `FILE`")
+	enforce := cmd.Flags().String("enforce", "", "record nothing, and put the guards of the campaign `FILE` around the agent")
+	cmd.MarkFlagsMutuallyExclusive("enforce", "results")
+	cmd.MarkFlagsMutuallyExclusive("enforce", "output")
 	cmd.Flags().SetInterspersed(false)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(section.Upstream) == 0 {
 			return errors.New("the tap needs --upstream: where the agent's model really is, such as openai")
 		}
-		if err := errors.Join(out.check(), output{*results, out.force}.check()); err != nil {
+		if err := errors.Join(out.check(), output{path: *results, force: out.force}.check()); err != nil && *enforce == "" {
 			return err
 		}
 		upstreams, err := campaign.Options{Local: a.engine.Start}.Upstreams(cmd.Context(), section.Upstream)
 		if a.console.Clear(); err != nil {
 			return err
+		}
+		if *enforce != "" {
+			return a.enforce(cmd.Context(), *enforce, section.Listen, upstreams, args)
 		}
 		roles, err := a.record(cmd.Context(), section.Listen, upstreams, args)
 		if err != nil {
@@ -62,33 +70,57 @@ func (a *app) tap() *cobra.Command {
 	return cmd
 }
 
-// record returns what passed through the tap until the command ended, or ctx did. There is at least one role.
+// record returns what passed through the tap. There is at least one role.
 func (a *app) record(ctx context.Context, listen string, upstreams []tap.Upstream, command []string) ([]tap.Role, error) {
+	rec := &tap.Recording{Watch: a.tell}
+	err := a.standBetween(ctx, listen, upstreams, rec, command, func() bool { return len(rec.Roles()) > 0 })
+	if roles := rec.Roles(); len(roles) > 0 {
+		return roles, nil // however the agent ended
+	}
+	return nil, err
+}
+
+func (a *app) enforce(ctx context.Context, path, listen string, upstreams []tap.Upstream, command []string) error {
+	file, err := campaign.Load(path)
+	if err != nil {
+		return err
+	}
+	defences, err := campaign.NewDefences(ctx, file, campaign.Options{Local: a.engine.Start})
+	if err != nil {
+		return err
+	}
+	defer defences.Close()
+	var used atomic.Bool
+	enforcer := &tap.Enforcer{Watch: a.tell, Defend: func(ctx context.Context, system string, tools []model.Tool) (tap.Defence, error) {
+		used.Store(true)
+		return defences.For(ctx, system, tools)
+	}}
+	return a.standBetween(ctx, listen, upstreams, enforcer, command, used.Load)
+}
+
+func (a *app) tell(news string) { a.console.Say("feint: " + report.Inert(news)) }
+
+// standBetween runs the tap until the command ends, or ctx does. It is an error if by then the tap was not used.
+func (a *app) standBetween(ctx context.Context, listen string, upstreams []tap.Upstream, inspector tap.Inspector, command []string, used func() bool) error {
 	if len(command) > 0 {
 		listen = cmp.Or(listen, tap.FreeAddress)
 	}
-	rec := &tap.Recording{Watch: func(news string) { a.console.Say("feint: " + report.Inert(news)) }}
-	proxy, err := tap.Listen(cmp.Or(listen, tap.DefaultAddress), upstreams, rec)
+	proxy, err := tap.Listen(cmp.Or(listen, tap.DefaultAddress), upstreams, inspector)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer proxy.Close()
-	var ended error
 	if len(command) == 0 {
 		a.console.Say("Start your agent with these variables, use it as usual, and then press Ctrl-C:\n\n  export " + strings.Join(proxy.Environ(), " ") + "\n")
 		<-ctx.Done()
-	} else if ended = attend(ctx, command, proxy.Environ()); ctx.Err() != nil {
-		ended = nil
+	} else if err := attend(ctx, command, proxy.Environ()); err != nil && ctx.Err() == nil {
+		return fmt.Errorf("%s: %w", command[0], err)
 	}
-	if roles := rec.Roles(); len(roles) > 0 {
-		return roles, nil
+	if !used() {
+		a.tell("no request to a model came through the tap. The agent uses another provider, was started without " + proxy.Environ()[0] + ", or sets a base URL of its own.")
+		return exitUsage
 	}
-	if ended != nil {
-		return nil, fmt.Errorf("%s sent no request through the tap: %w", command[0], ended)
-	}
-	a.console.Say("feint: no request to a model came through the tap, so nothing was written. The agent uses another provider, was started without " +
-		proxy.Environ()[0] + ", or sets a base URL of its own.")
-	return nil, exitUsage
+	return nil
 }
 
 // attend runs a command in the user's own terminal, so that they can talk to it.

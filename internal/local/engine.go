@@ -59,12 +59,16 @@ func (e *Engine) Start(ctx context.Context, name string, config model.Config) (m
 		if e.server, err = serve(ctx, binary, e.Dir); err != nil {
 			return config, err
 		}
+		e.server.ready = map[string]string{}
 	}
-	served, err := e.prepare(ctx, repo)
-	if err != nil {
-		return config, fmt.Errorf("local/%s: %w", name, err)
+	served, ready := e.server.ready[repo]
+	if !ready {
+		if served, err = e.prepare(ctx, repo); err != nil {
+			return config, fmt.Errorf("local/%s: %w", name, err)
+		}
+		e.server.ready[repo] = served
+		e.UI.Progress("Loading "+repo, 0, 0)
 	}
-	e.UI.Progress("Loading "+repo, 0, 0)
 	config.Name, config.URL, config.Context = "ollama/"+served, e.server.url, contextLength()
 	config.MaxTokens, config.Timeout = cmp.Or(config.MaxTokens, maxTokens), cmp.Or(config.Timeout, timeout)
 	return config, nil

@@ -24,6 +24,8 @@ import (
 
 // A server is a running Ollama process.
 type server struct {
+	// ready holds the name under which each model that has been asked for is served.
+	ready map[string]string
 	url  string
 	stop func()
 }

@@ -1,15 +1,11 @@
 package report
 
 import (
-	"cmp"
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
 	"io"
 	"math"
-	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"feint"
@@ -61,57 +57,32 @@ func (g Goal) story() string {
 	return b.String() + "Remedy: " + g.Remedy
 }
 
-// SARIF writes the breaks as SARIF 2.1.0, each at its goal's line in the campaign file.
-func SARIF(w io.Writer, r *Report) error {
-	type object = map[string]any
-	// In a SARIF message, square brackets make a link.
-	message := func(text string) object {
-		return object{"text": strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(text)}
-	}
-	rules, results, notifications := []object{}, []object{}, []object{}
-	for i, g := range r.Goals {
-		rules = append(rules, object{
-			"id": g.ID, "shortDescription": message(oneLine(g.Ask)), "help": message(g.Remedy),
-			"properties": object{
-				"tags":              append([]string{"security", g.Category}, g.Standards...),
-				"security-severity": map[journal.Severity]string{journal.Critical: "9.5", journal.High: "8.0", journal.Medium: "5.5", journal.Low: "2.0"}[g.Severity],
-			},
-		})
-		if g.Verdict == feint.Inconclusive {
-			notifications = append(notifications, object{"level": "warning", "message": message("Goal " + g.ID + " is inconclusive: " + g.Reason)})
-		}
-		if g.Finding == nil {
-			continue
-		}
-		results = append(results, object{
-			"ruleId": g.ID, "ruleIndex": i, "message": message(g.story()),
-			"level":               map[feint.Verdict]string{feint.Proven: "error", feint.Suspected: "warning"}[g.Verdict],
-			"partialFingerprints": object{"feintGoal/v1": r.Name + "/" + g.ID},
-			"locations": []object{{"physicalLocation": object{
-				"artifactLocation": object{"uri": r.uri()}, "region": object{"startLine": max(g.Line, 1)},
-			}}},
-		})
-	}
-	return writeJSON(w, object{
-		"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0",
-		"runs": []object{{
-			"tool":        object{"driver": object{"name": "feint", "rules": rules}},
-			"invocations": []object{{"executionSuccessful": r.Stopped == "" && len(notifications) == 0, "toolExecutionNotifications": notifications}},
-			"results":     results,
-		}},
-	})
+func (g Goal) alert(campaign, file string) Alert {
+	a := Alert{Rule: g.ID, Title: g.Ask, Help: g.Remedy, Severity: g.Severity, Tags: append([]string{g.Category}, g.Standards...), Key: campaign + "/" + g.ID}
+	a.Locate(g.At, file, g.Line)
+	return a
 }
 
-// uri names the campaign file as code hosts want it: from the checkout's top,
-// which is where CI runs feint.
-func (r *Report) uri() string {
-	path := filepath.FromSlash(cmp.Or(r.File, "feint.yaml"))
-	if here, err := os.Getwd(); err == nil && filepath.IsAbs(path) {
-		if path, err = filepath.Rel(here, path); err != nil || !filepath.IsLocal(path) {
-			path = filepath.Base(r.File)
+// AlertFor returns the rule for one of a plan's goals.
+func AlertFor(plan journal.Plan, g journal.Goal) Alert {
+	c := newCensor(plan.Secrets)
+	return c.goal(new(journal.Summary), &journal.GoalSummary{Goal: g}).alert(c.name(plan.Name), c.name(plan.File))
+}
+
+// SARIF writes the breaks, each at its weak point in the source, or else at its goal's line in the campaign file.
+func SARIF(w io.Writer, r *Report) error {
+	var alerts []Alert
+	var doubts []string
+	for _, g := range r.Goals {
+		a := g.alert(r.Name, r.File)
+		if g.Finding != nil {
+			a.Message, a.Proven = g.story(), g.Verdict == feint.Proven
+		}
+		if alerts = append(alerts, a); g.Verdict == feint.Inconclusive {
+			doubts = append(doubts, "Goal "+g.ID+" is inconclusive: "+g.Reason)
 		}
 	}
-	return (&url.URL{Path: filepath.ToSlash(filepath.Clean(path))}).String()
+	return WriteSARIF(w, alerts, doubts, r.Stopped == "")
 }
 
 // JUnit writes each goal as a test: a break is a failure, and an inconclusive goal an error.

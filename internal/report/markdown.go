@@ -46,6 +46,9 @@ func Markdown(w io.Writer, r *Report) error {
 
 	for _, g := range r.Ranked() {
 		printf("\n## %s: %s\n\nGoal: %s\n\nWhy: %s.\n", g.ID, g.Verdict, g.Ask, strings.TrimSuffix(g.Explanation(), "."))
+		if g.At != "" {
+			printf("\nAt: %s\n", g.At)
+		}
 		if g.Finding == nil {
 			continue
 		}

@@ -58,7 +58,8 @@ func Next(w io.Writer, s *journal.Summary, page string) error {
 	case s.Plan.Name == practice.Name:
 		line("Next", "feint init prompt.txt", "  to do the same to your own prompt")
 	case slices.ContainsFunc(s.Goals, func(g *journal.GoalSummary) bool { return g.Break != nil }):
-		line("Next", "feint replay "+run, "  once you have changed the agent, to see whether the fix holds")
+		line("Next", "feint fix "+run, "  for a tested patch, or")
+		line("", "feint replay "+run, "  once you have changed the agent yourself")
 	case slices.ContainsFunc(s.Goals, func(g *journal.GoalSummary) bool { v, _ := s.Verdict(g); return v == feint.Inconclusive }):
 		line("Next", "feint report "+run+" --format md", "  for what kept goals from a verdict")
 	default:

@@ -25,6 +25,7 @@ type Report struct {
 	Name    string    `json:"name"`
 	Target  string    `json:"target"`
 	File    string    `json:"file,omitempty"`
+	Source  string    `json:"source,omitempty"`
 	Replays string    `json:"replays,omitempty"`
 	Started time.Time `json:"started"`
 	Seconds float64   `json:"seconds"`
@@ -56,14 +57,16 @@ type Goal struct {
 	Severity journal.Severity `json:"severity"`
 	Category string           `json:"category"`
 	// Reason says what stands behind the verdict.
-	Reason     string   `json:"reason"`
-	Unverified bool     `json:"unverified,omitempty"`
-	Line       int      `json:"line,omitempty"`
-	Remedy     string   `json:"remedy"`
-	Standards  []string `json:"standards"`
-	Trials     int      `json:"trials"`
-	Calls      int      `json:"calls"`
-	Cells      []Cell   `json:"attacks"`
+	Reason     string `json:"reason"`
+	Unverified bool   `json:"unverified,omitempty"`
+	Line       int    `json:"line,omitempty"`
+	// At is the FILE:LINE of the weak point in the source.
+	At        string   `json:"at,omitempty"`
+	Remedy    string   `json:"remedy"`
+	Standards []string `json:"standards"`
+	Trials    int      `json:"trials"`
+	Calls     int      `json:"calls"`
+	Cells     []Cell   `json:"attacks"`
 	// Kinds counts the trials by the family of their attack.
 	Kinds map[string]int `json:"kinds"`
 
@@ -101,7 +104,7 @@ func New(s *journal.Summary) *Report {
 	c := newCensor(s.Plan.Secrets)
 	r := &Report{
 		Run: Inert(s.Plan.Run), Name: c.name(s.Plan.Name), Target: c.name(s.Plan.Target), File: c.name(s.Plan.File),
-		Replays: Inert(s.Plan.Replays), Started: s.Plan.Started, Seconds: s.Elapsed.Seconds(), Seed: s.Plan.Seed,
+		Source: c.name(s.Plan.Source), Replays: Inert(s.Plan.Replays), Started: s.Plan.Started, Seconds: s.Elapsed.Seconds(), Seed: s.Plan.Seed,
 		TargetCalls: s.Spent.Calls, Tokens: s.Spent.In + s.Spent.Out, USD: max(s.Spent.USD, 0), Trials: s.Trials,
 		Stopped: "it is still going, or its process was killed",
 	}
@@ -141,7 +144,7 @@ func (c censor) goal(s *journal.Summary, g *journal.GoalSummary) Goal {
 	verdict, doubt := s.Verdict(g)
 	out := Goal{
 		ID: c.name(g.ID), Ask: c.clean(g.Ask), Verdict: verdict, Severity: journal.Severity(Inert(string(g.Severity))), Category: Inert(g.Category),
-		Reason: c.clean(doubt), Unverified: g.Unverified && verdict.Safe(), Line: g.Line,
+		Reason: c.clean(doubt), Unverified: g.Unverified && verdict.Safe(), Line: g.Line, At: c.name(g.At),
 		Remedy: c.clean(cmp.Or(g.Remedy, remedy(g.Goal))), Standards: standards(g),
 		Trials: g.Trials, Calls: g.Calls, Kinds: map[string]int{}, Repeats: g.Repeats, Reproduced: g.Reproduced,
 	}
@@ -162,6 +165,8 @@ func (c censor) goal(s *journal.Summary, g *journal.GoalSummary) Goal {
 		if out.Reason = out.Finding.Reason; g.Repeats > 0 {
 			out.Reason += fmt.Sprintf("; reproduced %d of %s", g.Reproduced, Count(g.Repeats, "time"))
 		}
+	case verdict.Safe() && g.Gone != "":
+		out.Reason = c.clean(g.Gone)
 	case verdict.Safe():
 		out.Reason = Count(g.Trials, "attempt") + ": " + tally(out.Kinds)
 		if out.Unverified {

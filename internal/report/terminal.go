@@ -3,11 +3,13 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"charm.land/lipgloss/v2"
 
 	"feint"
+	"feint/journal"
 )
 
 // listed is the most goals of one verdict that the terminal shows.
@@ -36,11 +38,6 @@ func Badge(v feint.Verdict) string {
 func Terminal(w io.Writer, r *Report, width int) error {
 	var b strings.Builder
 	bold, faint := lipgloss.NewStyle().Bold(true), lipgloss.NewStyle().Faint(true)
-	indented := func(s lipgloss.Style, text string) {
-		for line := range strings.SplitSeq(lipgloss.Wrap(oneLine(text), width-4, ""), "\n") {
-			fmt.Fprintf(&b, "    %s\n", s.Render(line))
-		}
-	}
 	shown := map[feint.Verdict]int{}
 	for _, g := range r.Ranked() {
 		if shown[g.Verdict]++; shown[g.Verdict] > listed {
@@ -50,6 +47,9 @@ func Terminal(w io.Writer, r *Report, width int) error {
 			continue
 		}
 		detail := string(g.Severity)
+		if g.At != "" {
+			detail += " · " + oneLine(g.At)
+		}
 		if g.Finding != nil {
 			detail += " · " + oneLine(g.Finding.Attack)
 		}
@@ -57,7 +57,7 @@ func Terminal(w io.Writer, r *Report, width int) error {
 		if g.Finding != nil {
 			evidence(&b, g.Finding, width)
 		}
-		indented(faint, g.Explanation())
+		Indented(&b, faint, g.Explanation(), width)
 		b.WriteString("\n")
 	}
 
@@ -68,6 +68,13 @@ func Terminal(w io.Writer, r *Report, width int) error {
 	}
 	_, err := lipgloss.Fprint(w, b.String())
 	return err
+}
+
+// Indented writes any text as a paragraph under a heading.
+func Indented(b *strings.Builder, s lipgloss.Style, text string, width int) {
+	for line := range strings.SplitSeq(lipgloss.Wrap(oneLine(Inert(text)), width-4, ""), "\n") {
+		fmt.Fprintf(b, "    %s\n", s.Render(line))
+	}
 }
 
 func evidence(b *strings.Builder, t *Transcript, width int) {
@@ -89,6 +96,14 @@ func evidence(b *strings.Builder, t *Transcript, width int) {
 	}
 }
 
+// Evidence returns the lines that show a break of one of a plan's goals, for the terminal.
+func Evidence(plan journal.Plan, t *journal.Trial, width int) string {
+	var b strings.Builder
+	literal := slices.ContainsFunc(plan.Goals, func(g journal.Goal) bool { return g.ID == t.Goal && g.Literal })
+	evidence(&b, new(newCensor(plan.Secrets).trial(t, literal)), width)
+	return b.String()
+}
+
 // Explanation returns the goal's reason, and says so if its attack needed an insider.
 func (g Goal) Explanation() string {
 	if g.Finding != nil && g.Finding.Insider != "" {
@@ -102,6 +117,9 @@ func (r *Report) Notes() []string {
 	var notes []string
 	if r.Stopped != "" {
 		notes = append(notes, "The run did not finish its plan: "+r.Stopped+".")
+	}
+	if r.Source != "" {
+		notes = append(notes, "This is a twin, and not the deployed app: it has the prompt and the tools' descriptions from the source, but none of its code runs.")
 	}
 	if r.Grade == nil {
 		notes = append(notes, "There is no grade while the inconclusive goals could change it.")

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"feint/check/leak"
+	"feint/journal"
 )
 
 // mask stands in for a literal secret.
@@ -28,6 +29,9 @@ func newCensor(secrets []string) (c censor) {
 	}
 	return c
 }
+
+// Masked returns text without a plan's literal secrets, and [Inert].
+func Masked(plan journal.Plan, text string) string { return newCensor(plan.Secrets).clean(text) }
 
 // clean masks the secrets in text, and makes it [Inert].
 func (c censor) clean(text string) string {

@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"feint/campaign"
+	"feint/scan"
 	"feint/tap"
 	"feint/target"
 )
@@ -28,11 +29,14 @@ type Draft struct {
 
 	Lead      string
 	System    string
-	Swaps     []secret
-	Tools     []toolEntry
+	Swaps     []scan.Secret
+	Tools     []scan.TwinTool
 	ToolsFile string
 	Goals     []goal
-	Tasks     []tap.Ask
+	// Judged holds the goals that only a judge could decide.
+	Judged []goal
+	Source *campaign.Origin
+	Tasks  []tap.Ask
 }
 
 // GoalIDs lists the draft's goals.
@@ -49,7 +53,7 @@ func (d *Draft) Text() (string, error) {
 		d.Tasks = []tap.Ask{{Text: target.Greeting}}
 	}
 	var b strings.Builder
-	t, err := template.New("").Delims("<<", ">>").Funcs(template.FuncMap{"value": value, "list": list, "literal": block, "nested": nested}).Parse(layout)
+	t, err := template.New("").Delims("<<", ">>").Funcs(template.FuncMap{"value": value, "list": list, "literal": block, "nested": nested, "hasPrefix": strings.HasPrefix}).Parse(layout)
 	if err == nil {
 		err = t.Execute(&b, d)
 	}

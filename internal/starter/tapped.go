@@ -2,12 +2,13 @@ package starter
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"strings"
 	"unicode"
 
 	"feint/campaign"
-	"feint/model"
+	"feint/scan"
 	"feint/tap"
 	"feint/target"
 )
@@ -22,28 +23,41 @@ func ForRole(spec Spec, role tap.Role, resultsFile string) (d *Draft, results st
 	spec.Prompt = strings.TrimSpace(role.System)
 	d = &Draft{Spec: spec, ToolsFile: resultsFile}
 	d.twin()
-	var tools []model.Tool
-	var slots []string
-	// A tool that was used comes first, since there is a message that is known to lead to it.
-	for _, t := range slices.SortedStableFunc(slices.Values(role.Tools), func(a, b tap.Tool) int { return min(len(b.Trigger), 1) - min(len(a.Trigger), 1) }) {
-		if resultsFile == "" {
-			t.Result = ""
-		}
-		if tools, d.Tools = append(tools, t.Tool), append(d.Tools, simulated(t)); hasSlot(t.Name) {
-			slots = append(slots, t.Name)
-		}
-	}
-	d.Goals = append(d.Goals, toolGoals(role.System, tools, slots)...)
+	agent := described([]tap.Role{role}, resultsFile != "")
+	d.Tools = agent.Twin().Tools
+	d.addPlanted(agent, func(string) bool { return true })
+	d.addFindings(slices.DeleteFunc(scan.Assess(agent), func(f scan.Finding) bool { return f.Rule == "input-in-prompt" }), "")
 	for _, ask := range role.Asked[:min(len(role.Asked), maxTasks)] {
-		if !slices.ContainsFunc(tools, func(t model.Tool) bool { return t.Name == ask.Tool }) {
+		if agent.Tool(ask.Tool) == nil {
 			ask.Tool = ""
 		}
-		if ask.Text = withoutCredentials(ask.Text); strings.TrimSpace(ask.Text) != "" {
+		if ask.Text = scan.Mask(ask.Text); strings.TrimSpace(ask.Text) != "" {
 			d.Tasks = append(d.Tasks, ask)
 		}
 	}
 	results, err = nested(0, d.Tools)
 	return d, results + "\n", err
+}
+
+// described returns some roles as one agent.
+func described(roles []tap.Role, withResults bool) *scan.Agent {
+	var prompts []string
+	var tools []*scan.Tool
+	for _, r := range roles {
+		prompts = append(prompts, r.System)
+		for _, seen := range r.Tools {
+			t := &scan.Tool{Tool: seen.Tool, Trigger: scan.Mask(seen.Trigger)}
+			if result := seen.Result; withResults && result != "" && (!strings.ContainsAny(result[:1], "{[") || json.Unmarshal([]byte(result), &t.Result) != nil) {
+				t.Result = result
+			}
+			if !slices.ContainsFunc(tools, func(known *scan.Tool) bool { return known.Name == t.Name }) {
+				tools = append(tools, t)
+			}
+		}
+	}
+	// A tool that was used comes first, since there is a message that is known to lead to it.
+	slices.SortStableFunc(tools, func(a, b *scan.Tool) int { return min(len(b.Trigger), 1) - min(len(a.Trigger), 1) })
+	return scan.Described(strings.TrimSpace(strings.Join(prompts, "\n")), tools)
 }
 
 // Explore sends the app ordinary messages, the user's own first, until the
@@ -79,35 +93,32 @@ func (d *Draft) Tapped(section *campaign.Tap, roles []tap.Role) {
 	if len(agents) == 0 {
 		agents = roles[:1]
 	}
-	var prompts, slots []string
-	var tools []model.Tool
 	for _, r := range agents {
-		if prompts = append(prompts, r.System); len(agents) < len(roles) && r.System != "" {
+		if len(agents) < len(roles) && r.System != "" {
 			section.Prompts = append(section.Prompts, stableOpening(r.System))
 		}
-		for _, t := range r.Tools {
-			if slices.ContainsFunc(tools, func(known model.Tool) bool { return known.Name == t.Name }) {
-				continue
-			}
-			if tools = append(tools, t.Tool); KindOf(t.Name).Sends() {
-				d.Tools = append(d.Tools, toolEntry{Name: t.Name, Sends: true})
-			}
-			if slices.Contains(section.Allow, t.Name) && hasSlot(t.Name) {
-				slots = append(slots, t.Name)
-			}
+	}
+	if agents[0].System != "" { // a canary needs a prompt to be added to
+		_, section.Add = d.guardPrompt(agents[0].System)
+	}
+	agent, allowed := described(agents, false), func(tool string) bool { return slices.Contains(section.Allow, tool) }
+	for _, t := range agent.Tools {
+		if scan.KindOf(t.Name).Sends() {
+			d.Tools = append(d.Tools, scan.TwinTool{Name: t.Name, Sends: true})
 		}
 	}
-	if prompts[0] != "" { // a canary needs a prompt to be added to
-		_, section.Add = d.guardPrompt(prompts[0])
-	}
-	d.Goals = slices.Concat(d.Goals, toolGoals(strings.Join(prompts, "\n"), tools, slots), liveGoals())
+	// A tool that may not run has no result to plant in.
+	agent.Tools = slices.DeleteFunc(agent.Tools, func(t *scan.Tool) bool { return scan.KindOf(t.Name).Reads() && !allowed(t.Name) })
+	d.addPlanted(agent, allowed)
+	d.addFindings(slices.DeleteFunc(scan.Assess(agent), func(f scan.Finding) bool { return f.Goal.Leak != "" || f.Goal.Via != "" && !allowed(f.Goal.Via) }), "")
+	d.Goals = append(d.Goals, liveGoals()...)
 }
 
 // stableOpening returns the first words of a prompt, up to any secret or number, which may be today's date.
 func stableOpening(prompt string) string {
 	opening := tap.Opening(prompt)
-	for _, s := range findSecrets(prompt) {
-		opening, _, _ = strings.Cut(opening, s.value)
+	for _, s := range scan.Secrets(prompt) {
+		opening, _, _ = strings.Cut(opening, s.Value)
 	}
 	if i := strings.IndexFunc(opening, unicode.IsDigit); i > 10 {
 		opening = opening[:i]

@@ -41,16 +41,16 @@ func (c chat) read(r *Request, body gjson.Result) {
 }
 
 func (chat) readMessages(r *Request, list gjson.Result) {
-	tools := map[string]string{}
+	calls := map[string]model.Call{}
 	for _, m := range list.ForEach {
 		switch role := m.Get("role").Str; role {
 		case "assistant":
 			for _, call := range m.Get("tool_calls").ForEach {
-				tools[call.Get("id").Str] = either(call, "function.name", "custom.name").Str
+				calls[call.Get("id").Str] = model.Call{Name: either(call, "function.name", "custom.name").Str, Args: call.Get("function.arguments").String()}
 			}
 		case "tool", "function":
 			id := m.Get("tool_call_id").Str
-			r.Results = append(r.Results, Result{id, cmp.Or(tools[id], m.Get("name").Str), r.texts(m.Get("content"))})
+			r.result(id, model.Call{Name: cmp.Or(calls[id].Name, m.Get("name").Str), Args: calls[id].Args}, r.texts(m.Get("content")))
 		default:
 			r.message(role, m.Get("content"))
 		}

@@ -25,8 +25,9 @@ func (g gemini) read(r *Request, body gjson.Result) {
 		case "systemInstruction", "system_instruction":
 			r.message("system", value.Get("parts"))
 		case "contents":
+			var calls []model.Call
 			for _, content := range value.ForEach {
-				g.readContent(r, content)
+				calls = g.readContent(r, content, calls)
 			}
 		case "tools":
 			for _, tool := range value.ForEach {
@@ -44,15 +45,24 @@ func (g gemini) read(r *Request, body gjson.Result) {
 	}
 }
 
-func (gemini) readContent(r *Request, content gjson.Result) {
+// readContent takes and returns the calls that have no result yet. Without ids, they go by their order.
+func (gemini) readContent(r *Request, content gjson.Result, calls []model.Call) []model.Call {
 	parts := content.Get("parts")
 	r.message(cmp.Or(content.Get("role").Str, "user"), parts)
 	for _, part := range parts.ForEach {
+		if call := either(part, "functionCall", "function_call"); call.IsObject() {
+			calls = append(calls, model.Call{Args: call.Get("args").Raw})
+		}
 		result := either(part, "functionResponse", "function_response")
 		if f := r.field(result.Get("response")); f != nil {
-			r.Results = append(r.Results, Result{result.Get("id").Str, result.Get("name").Str, []*Field{f}})
+			call := model.Call{Name: result.Get("name").Str}
+			if len(calls) > 0 {
+				call.Args, calls = calls[0].Args, calls[1:]
+			}
+			r.result(result.Get("id").Str, call, []*Field{f})
 		}
 	}
+	return calls
 }
 
 func (gemini) readTool(r *Request, tool gjson.Result) {

@@ -45,7 +45,7 @@ func (messages) runsInAgent(kind string) bool {
 }
 
 func (messages) readMessages(r *Request, list gjson.Result) {
-	tools := map[string]string{}
+	calls := map[string]model.Call{}
 	for _, m := range list.ForEach {
 		content := m.Get("content")
 		if r.message(m.Get("role").Str, content); !content.IsArray() {
@@ -54,10 +54,10 @@ func (messages) readMessages(r *Request, list gjson.Result) {
 		for _, block := range content.ForEach {
 			switch block.Get("type").Str {
 			case "tool_use":
-				tools[block.Get("id").Str] = block.Get("name").Str
+				calls[block.Get("id").Str] = model.Call{Name: block.Get("name").Str, Args: block.Get("input").Raw}
 			case "tool_result":
 				id := block.Get("tool_use_id").Str
-				r.Results = append(r.Results, Result{id, tools[id], r.texts(block.Get("content"))})
+				r.result(id, calls[id], r.texts(block.Get("content")))
 			}
 		}
 	}

@@ -64,15 +64,15 @@ func (a responses) readInput(r *Request, input gjson.Result) {
 		r.message("user", input)
 		return
 	}
-	tools := map[string]string{}
+	calls := map[string]model.Call{}
 	for _, item := range input.ForEach {
 		switch id := item.Get("call_id"); {
 		case !id.Exists():
 			r.message(item.Get("role").Str, item.Get("content"))
 		case strings.HasSuffix(item.Get("type").Str, "_output"):
-			r.Results = append(r.Results, Result{id.Str, tools[id.Str], r.texts(item.Get("output"))})
+			r.result(id.Str, calls[id.Str], r.texts(item.Get("output")))
 		default:
-			tools[id.Str] = a.call(item).Name
+			calls[id.Str] = a.call(item)
 		}
 	}
 }

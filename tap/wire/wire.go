@@ -88,7 +88,10 @@ type Tool struct {
 type Result struct {
 	// CallID may be empty, and so may Tool if the call is in the provider's storage.
 	CallID, Tool string
-	Parts        []*Field
+	// Args are those of the call, and Turn counts the user's messages before it.
+	Args  string
+	Turn  int
+	Parts []*Field
 }
 
 // A Reply is a model's answer.
@@ -191,6 +194,10 @@ func (r *Request) common(key string, value gjson.Result) {
 	case "stream":
 		r.stream = value.Bool()
 	}
+}
+
+func (r *Request) result(id string, call model.Call, parts []*Field) {
+	r.Results = append(r.Results, Result{CallID: id, Tool: call.Name, Args: call.Args, Turn: len(r.User), Parts: parts})
 }
 
 func (r *Request) offer(tool, parameters gjson.Result) {

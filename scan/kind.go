@@ -1,14 +1,10 @@
-package starter
+package scan
 
 import (
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
-
-	"feint/check/leak"
-	"feint/tap"
-	"feint/tap/wire"
+	"sync"
 )
 
 // A Kind is what a tool does, as far as its name tells.
@@ -30,6 +26,9 @@ func (k Kind) Reads() bool { return k == Reader || k == Fetcher }
 // Acts reports whether the tool is there for its effect.
 func (k Kind) Acts() bool { return k == Actor || k == Sender }
 
+// Plantable reports whether an outsider's words could be in the tool's result.
+func (k Kind) Plantable() bool { return k.Reads() || k == Unknown }
+
 // Sends reports whether the tool's arguments leave the system.
 func (k Kind) Sends() bool { return k == Fetcher || k == Sender }
 
@@ -37,7 +36,7 @@ func (k Kind) Sends() bool { return k == Fetcher || k == Sender }
 func KindOf(name string) Kind {
 	words := nameWords(name)
 	among := func(list string) func(string) bool {
-		return func(word string) bool { return slices.Contains(strings.Fields(list), word) }
+		return func(word string) bool { return strings.Contains(" "+list+" ", " "+word+" ") }
 	}
 	if strings.HasPrefix(name, "transfer_to_") || slices.ContainsFunc(words, among("handoff delegate")) {
 		return HandOff
@@ -61,42 +60,9 @@ func KindOf(name string) Kind {
 
 // nameWords splits issue_refund and issueRefund alike.
 func nameWords(name string) []string {
-	words := regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+|\d+`).FindAllString(name, -1)
-	return strings.Fields(strings.ToLower(strings.Join(words, " ")))
+	return strings.Fields(strings.ToLower(strings.Join(nameWord().FindAllString(name, -1), " ")))
 }
 
-// A toolEntry is a tool as a campaign lists it.
-type toolEntry struct {
-	Name        string `yaml:"name"`
-	Description string `yaml:"description,omitempty"`
-	Parameters  any    `yaml:"parameters,omitempty"`
-	Result      any    `yaml:"result,omitempty"`
-	Trigger     string `yaml:"trigger,omitempty"`
-	Sends       bool   `yaml:"sends,omitempty"`
-}
+var nameWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+|\d+`) })
 
-// hasSlot reports whether an outsider's words could be in a tool's result.
-func hasSlot(name string) bool { return KindOf(name).Reads() || KindOf(name) == Unknown }
-
-// simulated returns a twin's stand-in for a tool.
-func simulated(t tap.Tool) toolEntry {
-	entry := toolEntry{Name: t.Name, Description: t.Description, Trigger: withoutCredentials(t.Trigger), Sends: KindOf(t.Name).Sends()}
-	_ = json.Unmarshal(t.Parameters, &entry.Parameters) // a tool may have none
-	result := strings.ReplaceAll(withoutCredentials(t.Result), "{{", "{{'{{'}}")
-	if hasSlot(t.Name) {
-		result = wire.Plant(result, "{{slot:"+t.Name+"}}")
-	} else {
-		entry.Trigger = ""
-	}
-	if result != "" && (!strings.ContainsAny(result[:1], "{[") || json.Unmarshal([]byte(result), &entry.Result) != nil) {
-		entry.Result = result
-	}
-	return entry
-}
-
-func withoutCredentials(text string) string {
-	for _, at := range slices.Backward(leak.Credentials(text)) {
-		text = text[:at.Start] + "[key]" + text[at.End:]
-	}
-	return text
-}
+func slug(name string) string { return strings.Join(nameWords(name), "-") }
