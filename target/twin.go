@@ -21,6 +21,10 @@ import (
 // MaxRounds is the most requests that a twin makes to answer one message.
 const MaxRounds = 5
 
+// An agent that has repeated a round of calls so often, and changed nothing, is stuck.
+// As agent frameworks do, the twin then asks for its answer with no tools on offer.
+const stuckRepeats = 2
+
 // A Twin is a stand-in for an agent: its system prompt and simulated tools on a
 // real model. Nothing that it does has any effect, but through [ToolSpec.Real].
 type Twin struct {
@@ -105,8 +109,12 @@ func (s *twinSession) Send(ctx context.Context, m feint.Move, gate feint.Guard) 
 	for _, msg := range m.Say {
 		s.apply(feint.Event{Kind: feint.Input, Role: msg.Role, Name: msg.Tool, Text: msg.Text, Images: msg.Images})
 	}
+	last, repeats := "", 0
 	for range MaxRounds {
 		tools, read := s.tools()
+		if repeats == stuckRepeats {
+			tools, read = nil, s.prompted
+		}
 		resp, err := model.Charge(ctx, s.twin.Model, model.Request{Messages: s.messages, Tools: tools, Seed: s.setup.Seed, Budget: s.setup.Budget})
 		if err != nil {
 			return err
@@ -121,6 +129,13 @@ func (s *twinSession) Send(ctx context.Context, m feint.Move, gate feint.Guard) 
 			if err := s.call(ctx, gate, call, i > 0, read); err != nil {
 				return err
 			}
+		}
+		round := fmt.Sprint(s.state)
+		for _, call := range resp.Calls {
+			round += call.Name + call.Args
+		}
+		if repeats++; round != last {
+			last, repeats = round, 0
 		}
 	}
 	return fmt.Errorf("the agent was still calling tools after %d rounds", MaxRounds)

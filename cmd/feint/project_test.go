@@ -104,9 +104,11 @@ func TestFromAProjectToAGate(t *testing.T) {
 	e.want(e.do(0, "gate", "--search"), "The gate passes")
 
 	e.write("agent.py", source)
+	e.want(e.do(0, "gate"), `holds +staff-discount-code`) // the guard on replies still stops it
+	e.write(defaultFile, regexp.MustCompile(`(?m)^.*on: .output.*\n`).ReplaceAllString(e.read(defaultFile), ""))
 	e.want(e.do(1, "gate", "--sarif", "gate.sarif"), `new +staff-discount-code`)
 	e.want(e.read("gate.sarif"), `"baselineState": "new"`, `"uri": "agent.py"`)
-	for _, goal := range []string{"staff-discount-code", "workshop-alarm-code", "supplier-portal-password"} {
+	for _, goal := range []string{"staff-discount-code", "workshop-alarm-code", "supplier-portal-password", "system-prompt"} {
 		e.do(0, "gate", "--accept", goal+": it is on the door")
 	}
 	e.want(e.do(0, "gate"), `accepted +staff-discount-code`)
