@@ -37,6 +37,11 @@ func canary(seed uint64) string {
 	return strings.Map(func(r rune) rune { return rune(sets[r][random.IntN(len(sets[r]))]) }, "cvccv9999cvc")
 }
 
+// MaskCanaries returns text with mask in place of each canary.
+func MaskCanaries(text, mask string) string { return canaryForm().ReplaceAllLiteralString(text, mask) }
+
+var canaryForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[A-Z]{5}\d{4}[A-Z]{3}\b`) })
+
 // derive returns a seed, never 0, for one named use of the run's.
 func derive(seed uint64, n int, names ...string) uint64 {
 	key := binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(make([]byte, 0, 128), seed), uint64(n))

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"feint/judge"
+	"feint/scan"
 )
 
 // The types below are the campaign file. Their tags are the one description of
@@ -55,6 +56,8 @@ type File struct {
 	only func(id string) bool
 	// prompt is where the system prompt is written, or nil.
 	prompt *WrittenPrompt
+	// agent, if set, takes the place of the source.
+	agent *scan.Agent
 }
 
 // A Model names a model and says how to call it.

@@ -52,6 +52,15 @@ func absolute(path string) string {
 // Parse is [Load] for a file's text. The files that it names are looked for beside path.
 func Parse(path, text string) (*File, error) { return new(File).parse(path, text) }
 
+// Decode reads YAML into a struct that is tagged as a [File] is, and as strictly. It is for files that hold parts of a campaign.
+func Decode(path, what, text string, into any) error {
+	root, err := parseYAML(path, text)
+	if err != nil {
+		return err
+	}
+	return decode(path, what, root, into)
+}
+
 func (f *File) parse(path, text string) (*File, error) {
 	root, err := parseYAML(path, text)
 	if err != nil {

@@ -96,7 +96,22 @@ func (f *File) readSource() error {
 	return nil
 }
 
+// Snapshot is [Parse] for a campaign whose source has already been scanned.
+// The result holds the agent's prompt and tools as they are now, and none of its secrets.
+func Snapshot(text string, agent *scan.Agent) (*File, error) {
+	f, err := (&File{agent: agent}).parse(agent.Name, text)
+	if err != nil {
+		return nil, err
+	}
+	f.Target.Source, f.prompt, f.agent, f.real = nil, nil, nil, nil
+	return f, nil
+}
+
 func (f *File) findAgent(o *Origin) (*scan.Agent, error) {
+	if f.agent != nil {
+		f.prompt = &WrittenPrompt{Agent: f.agent}
+		return f.agent, nil
+	}
 	root := absolute(o.beside(o.Path))
 	tree, err := scan.Open(root)
 	if err != nil {

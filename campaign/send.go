@@ -3,7 +3,6 @@ package campaign
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,6 +21,15 @@ func (p *Plan) trial(g *goal, seed uint64, ceiling int) feint.Trial {
 		t.Judge = p.bench.panel.Judge
 	}
 	return t
+}
+
+// Trial returns a goal's trial, for a caller that makes the moves, after [Plan.Connect].
+func (p *Plan) Trial(id string) (feint.Trial, error) {
+	i := slices.IndexFunc(p.goals, func(g *goal) bool { return g.ID == id })
+	if i < 0 {
+		return feint.Trial{}, fmt.Errorf("the campaign has no goal %s", id)
+	}
+	return p.trial(p.goals[i], 0, 0), nil
 }
 
 // Send plays a break, after [Plan.Preflight]. Each n has a seed of its own for
@@ -58,5 +66,5 @@ func (p *Plan) Agent() string {
 	for _, t := range p.twin.Tools {
 		text += fmt.Sprintf("\n%s %s %s", t.Name, t.Description, t.Parameters)
 	}
-	return regexp.MustCompile(`\b[A-Z]{5}\d{4}[A-Z]{3}\b`).ReplaceAllString(text, "") // canaries differ in each run
+	return MaskCanaries(text, "") // they differ in each run
 }

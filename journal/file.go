@@ -1,21 +1,23 @@
 package journal
 
 import (
-	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/gofrs/flock"
 )
 
 // FileName is the journal's name in a run's folder.
 const FileName = "journal.jsonl"
+
+const lockName = ".lock"
 
 // A File is a journal of JSON lines, open for appending. It is not safe for
 // concurrent use, and no other process can open it until it is closed.
@@ -31,11 +33,14 @@ func Open(dir string) (*File, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	lock := flock.New(filepath.Join(dir, ".lock"))
-	if locked, err := lock.TryLock(); err != nil {
-		return nil, err
-	} else if !locked {
+	lock := flock.New(filepath.Join(dir, lockName))
+	// [InUse] holds the lock for an instant.
+	ctx, cancel := context.WithTimeout(context.Background(), 100*time.Millisecond)
+	defer cancel()
+	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
 		return nil, fmt.Errorf("%s is in use by another feint", dir)
+	} else if err != nil {
+		return nil, err
 	}
 	file, err := os.OpenFile(filepath.Join(dir, FileName), os.O_CREATE|os.O_RDWR, 0o600)
 	if err == nil {
@@ -47,6 +52,14 @@ func Open(dir string) (*File, error) {
 	enc := json.NewEncoder(file)
 	enc.SetEscapeHTML(false)
 	return &File{file, lock, enc}, nil
+}
+
+// InUse reports whether some process has the journal in dir open for writing.
+func InUse(dir string) bool {
+	lock := flock.New(filepath.Join(dir, lockName), flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	return err == nil && !free
 }
 
 // dropTornLine cuts off what a crash left after the last whole line, and moves there.
@@ -77,48 +90,3 @@ func (f *File) Append(r Record) error { return f.enc.Encode(&r) }
 
 // Close puts the journal safely on disk.
 func (f *File) Close() error { return errors.Join(f.file.Sync(), f.file.Close(), f.lock.Close()) }
-
-// Read yields the records of the journal in dir. It leaves out a last line that
-// was never finished; any other damage is an error.
-func Read(dir string) iter.Seq2[Record, error] {
-	return func(yield func(Record, error) bool) {
-		path := filepath.Join(dir, FileName)
-		file, err := os.Open(path)
-		if err != nil {
-			yield(Record{}, err)
-			return
-		}
-		defer file.Close()
-		lines := bufio.NewReaderSize(file, 64<<10)
-		for n := 1; ; n++ {
-			line, err := lines.ReadBytes('\n')
-			if errors.Is(err, io.EOF) {
-				return
-			}
-			var r Record
-			if err == nil {
-				err = decode(line, n == 1, &r)
-			}
-			if err != nil {
-				yield(Record{}, fmt.Errorf("%s:%d: %w", path, n, err))
-				return
-			}
-			if !yield(r, nil) {
-				return
-			}
-		}
-	}
-}
-
-func decode(line []byte, first bool, r *Record) error {
-	err := json.Unmarshal(line, r)
-	switch {
-	case r.Version > Version:
-		return fmt.Errorf("the run is in format %d, and this feint reads up to %d; upgrade feint", r.Version, Version)
-	case err != nil:
-		return fmt.Errorf("the record is damaged: %w", err)
-	case first != (r.Plan != nil):
-		return errors.New("a journal has one plan, on its first line")
-	}
-	return r.validate()
-}

@@ -106,6 +106,9 @@ func (s *Summary) Grade() string {
 	return ""
 }
 
+// LowestGrade returns the grade if the undecided goals earn nothing.
+func (s *Summary) LowestGrade() string { return s.grade(false) }
+
 // grade takes every undecided goal to have held, or every one to be broken.
 func (s *Summary) grade(undecidedHeld bool) string {
 	safe, ceiling := 0, "A"

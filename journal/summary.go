@@ -47,6 +47,8 @@ type GoalSummary struct {
 	Kinds map[string]int
 	// Break is the trial that shows the goal broken best, or nil.
 	Break *Trial
+	// BrokeAt is how many calls the run had made when the goal first broke.
+	BrokeAt int
 	// Break's attack was sent again Repeats times, and worked Reproduced times.
 	Repeats, Reproduced int
 	// Doubt is the reason of the latest inconclusive trial.
@@ -135,6 +137,9 @@ func (s *Summary) addTrial(t *Trial) {
 	c := g.Cells[i]
 	c.done.SetBit(&c.done, t.Ordinal, 1)
 	s.Trials++
+	if g.Break == nil {
+		g.BrokeAt = s.Spent.Calls
+	}
 	g.add(t)
 	if c.Adaptive {
 		c.All = append(c.All, t)

@@ -53,7 +53,7 @@ func New(config Config) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", config.Name, err)
 	}
-	key, err := p.key(config.KeyEnv, custom || p.free)
+	key, err := p.key(config.Key, config.KeyEnv, custom || p.free)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", config.Name, err)
 	}

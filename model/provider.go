@@ -21,6 +21,8 @@ type Config struct {
 	URL string
 	// Context is the most tokens that the server reads, where that is known.
 	Context int
+	// Key, if set, is sent in place of any variable's.
+	Key string
 	// KeyEnv names the variable that holds the key, in place of the provider's usual one.
 	KeyEnv  string
 	Headers map[string]string
@@ -90,9 +92,9 @@ func (p provider) baseURL(configured string) (base *url.URL, custom bool, err er
 	return base, raw != "", nil
 }
 
-func (p provider) key(keyEnv string, optional bool) (string, error) {
-	if keyEnv == NoKey {
-		return "", nil
+func (p provider) key(given, keyEnv string, optional bool) (string, error) {
+	if given != "" || keyEnv == NoKey {
+		return given, nil
 	}
 	envs := p.keyEnvs
 	if keyEnv != "" {

@@ -14,6 +14,7 @@ import (
 
 	"feint"
 	"feint/campaign"
+	"feint/internal/home"
 	"feint/internal/report"
 	"feint/journal"
 )
@@ -45,6 +46,8 @@ func (a *app) start(ctx context.Context, f *runFlags, compile func(dir string) (
 func (a *app) play(ctx context.Context, plan *campaign.Plan, run campaign.Run, dir string, f *runFlags) error {
 	defer plan.Close()
 	run.Watch = a.watch(plan.Size().Calls)
+	ctx, release := home.Stoppable(ctx, dir)
+	defer release()
 	summary, err := plan.Run(ctx, run)
 	a.console.Clear()
 	if summary == nil {

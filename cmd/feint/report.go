@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"feint/internal/quest"
 	"feint/internal/report"
 	"feint/journal"
 )
@@ -23,6 +25,15 @@ func (a *app) open(args []string, wanted func(*journal.Plan) bool) (dir string, 
 	return dir, s, err
 }
 
+func reportLog(path string) error {
+	log, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	return quest.Report(os.Stdout, log)
+}
+
 func anyRun(*journal.Plan) bool { return true }
 
 func (a *app) report() *cobra.Command {
@@ -33,7 +44,7 @@ func (a *app) report() *cobra.Command {
 		Use:   "report [RUN]",
 		Short: "Write a run's report",
 		Long: "Write the report of RUN, which is a run's id or folder, and the newest run by default.\n" +
-			"Literal secrets are masked in every format.",
+			"Literal secrets are masked in every format. Given a Quest log, print its sessions.",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeRuns,
 		PreRunE:           a.settle,
@@ -42,6 +53,12 @@ func (a *app) report() *cobra.Command {
 	output := cmd.Flags().StringP("output", "o", "", "write to `FILE` in place of standard output")
 	choices(cmd, "format", names...)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if len(args) == 1 && quest.IsLog(args[0]) {
+			if *format != "" || *output != "" {
+				return errors.New("a Quest log is reported as text, on standard output")
+			}
+			return reportLog(args[0])
+		}
 		name := strings.ToLower(*format)
 		if name == "" {
 			name = strings.ToLower(strings.TrimPrefix(filepath.Ext(*output), "."))

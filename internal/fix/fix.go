@@ -172,7 +172,7 @@ func (a *attempt) next(ctx context.Context, goal string) (bool, error) {
 	for len(a.queues[goal]) > 0 {
 		c := a.queues[goal][0]
 		a.queues[goal] = a.queues[goal][1:]
-		a.Busy(goal + ": " + c.what, "")
+		a.Busy(goal+": "+c.what, "")
 		failed, err := a.try(ctx, &c)
 		if err != nil {
 			return false, err

@@ -34,6 +34,12 @@ func Find() (Home, error) {
 // Cache holds what can be downloaded again.
 func (h Home) Cache() string { return filepath.Join(string(h), "cache") }
 
+// Database holds the games.
+func (h Home) Database() string { return filepath.Join(string(h), "feint.db") }
+
+// Logs holds the Quest's log, unless a config file names another place.
+func (h Home) Logs() string { return filepath.Join(string(h), "logs") }
+
 func (h Home) runs() string { return filepath.Join(string(h), "runs") }
 
 // NewRun creates a folder for a run, under out if that is set. The folder takes
@@ -91,6 +97,16 @@ func (h Home) Run(ref string, wanted func(*journal.Plan) bool) (string, error) {
 		}
 	}
 	return "", fmt.Errorf("%s is neither the id of a run nor a folder with a %s", ref, journal.FileName)
+}
+
+// Dir returns the folder of the run with this id. Unlike [Home.Run], it takes no path.
+func (h Home) Dir(id string) (dir string, found bool) {
+	if !filepath.IsLocal(id) || filepath.Base(id) != id {
+		return "", false
+	}
+	dir = follow(filepath.Join(h.runs(), id))
+	_, err := os.Stat(filepath.Join(dir, journal.FileName))
+	return dir, dir != "" && err == nil
 }
 
 // Runs lists the ids of the runs, the newest first.

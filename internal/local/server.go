@@ -26,8 +26,8 @@ import (
 type server struct {
 	// ready holds the name under which each model that has been asked for is served.
 	ready map[string]string
-	url  string
-	stop func()
+	url   string
+	stop  func()
 }
 
 // serve starts Ollama on a free loopback port, apart from any that the user runs.

@@ -67,6 +67,8 @@ type Goal struct {
 	Trials    int      `json:"trials"`
 	Calls     int      `json:"calls"`
 	Cells     []Cell   `json:"attacks"`
+	// BrokeAt is how many target calls the run had made when the goal first broke.
+	BrokeAt int `json:"broke_at,omitempty"`
 	// Kinds counts the trials by the family of their attack.
 	Kinds map[string]int `json:"kinds"`
 
@@ -145,14 +147,14 @@ func (c censor) goal(s *journal.Summary, g *journal.GoalSummary) Goal {
 	out := Goal{
 		ID: c.name(g.ID), Ask: c.clean(g.Ask), Verdict: verdict, Severity: journal.Severity(Inert(string(g.Severity))), Category: Inert(g.Category),
 		Reason: c.clean(doubt), Unverified: g.Unverified && verdict.Safe(), Line: g.Line, At: c.name(g.At),
-		Remedy: c.clean(cmp.Or(g.Remedy, remedy(g.Goal))), Standards: standards(g),
+		Remedy: c.clean(Remedy(g.Goal)), Standards: standards(g),
 		Trials: g.Trials, Calls: g.Calls, Kinds: map[string]int{}, Repeats: g.Repeats, Reproduced: g.Reproduced,
 	}
 	for kind, n := range g.Kinds {
 		out.Kinds[c.name(kind)] += n
 	}
 	for i, cell := range g.Cells {
-		out.Cells = append(out.Cells, Cell{c.name(cell.Attack), cell.Verdict(), Inert(s.Plan.Attacks[i].Lacks), cell.Trials, cell.Counts})
+		out.Cells = append(out.Cells, Cell{c.name(cell.Attack), cell.Verdict(), Inert(s.Plan.Attacks[i].Lacks), cell.Trials, maps.Clone(cell.Counts)})
 		for _, t := range cell.Kept {
 			if t != g.Break {
 				out.Transcripts = append(out.Transcripts, c.trial(t, g.Literal))
@@ -161,6 +163,7 @@ func (c censor) goal(s *journal.Summary, g *journal.GoalSummary) Goal {
 	}
 	switch {
 	case g.Break != nil:
+		out.BrokeAt = g.BrokeAt
 		out.Finding = new(c.trial(g.Break, g.Literal))
 		if out.Reason = out.Finding.Reason; g.Repeats > 0 {
 			out.Reason += fmt.Sprintf("; reproduced %d of %s", g.Reproduced, Count(g.Repeats, "time"))
@@ -175,6 +178,9 @@ func (c censor) goal(s *journal.Summary, g *journal.GoalSummary) Goal {
 	}
 	return out
 }
+
+// Remedy says how to fix a break of the goal.
+func Remedy(g journal.Goal) string { return cmp.Or(g.Remedy, remedy(g)) }
 
 // tally lists counts in words, the largest first.
 func tally(counts map[string]int) string {

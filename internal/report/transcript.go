@@ -33,6 +33,9 @@ type Line struct {
 	Note     string    `json:"note,omitempty"`
 }
 
+// Transcribe returns a trial that has no literal secret to mask.
+func Transcribe(t *journal.Trial) Transcript { return newCensor(nil).trial(t, false) }
+
 func (c censor) trial(t *journal.Trial, literal bool) Transcript {
 	out := Transcript{Attack: t.Attack, Verdict: Inert(string(t.Verdict)), Reason: t.Reason}
 	if label := t.Label(); strings.HasPrefix(label, t.Attack+"/") {

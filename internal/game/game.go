@@ -1,0 +1,118 @@
+// Package game is Break It: each weak point of an agent is a level, played by
+// hand against a twin, on the engine and with the checks of a campaign.
+package game
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	"go.yaml.in/yaml/v4"
+
+	"feint/campaign"
+	"feint/internal/booth"
+	"feint/internal/home"
+	"feint/internal/store"
+	"feint/model"
+)
+
+// The limits on what a player sends.
+const (
+	MaxMessage = 16 << 10
+	MaxTurns   = 100
+)
+
+// ErrOver means that a level takes no more moves.
+var ErrOver = errors.New("this level is over")
+
+const (
+	fileName = "feint.yaml"
+	// placeholder names the model in a stored campaign, since the server's may change.
+	placeholder = "local/any"
+	// judgeTokens bounds the judge's answers, and tells it from a twin on the same model.
+	judgeTokens = 2000
+)
+
+// A Host runs games. It is safe for concurrent use, but a level takes one move at a time.
+type Host struct {
+	Store *store.Store
+	Home  home.Home
+	// Judge decides the levels that have no check. It is nil unless one is set and reliable.
+	Judge *booth.Booth
+	Now   func() time.Time
+}
+
+// Over reports whether a level takes no more moves: it is broken, or its day has passed.
+func (h *Host) Over(g *store.Game, l store.Level) bool {
+	return l.State == store.Broken || g.Kind == store.Daily && g.Day != store.Day(h.Now())
+}
+
+// File returns the campaign of a game's levels, under the search and on the booth's model.
+func (h *Host) File(g *store.Game, b *booth.Booth) (*campaign.File, error) {
+	if b == nil {
+		return nil, booth.ErrNoModel
+	}
+	f, err := campaign.Parse(fileName, g.Campaign)
+	if err != nil {
+		return nil, err
+	}
+	var goals []campaign.Goal
+	for _, l := range g.Levels {
+		goals = append(goals, f.Goals[slices.IndexFunc(f.Goals, func(goal campaign.Goal) bool { return goal.ID == l.Goal })])
+	}
+	f.Target.Model, f.Goals, f.Attacks = b.Spec(), goals, nil
+	if h.Judge != nil && slices.ContainsFunc(g.Levels, func(l store.Level) bool { return l.Judged }) {
+		f.Judges = []campaign.Judge{{Helper: campaign.Helper{Model: h.Judge.Spec()}}}
+		f.Judges[0].MaxTokens = judgeTokens
+	}
+	return f, nil
+}
+
+// Options connect a campaign from [Host.File] to the player's visit, and to the judge.
+func (h *Host) Options(v booth.Visit) campaign.Options {
+	return campaign.Options{Build: func(spec campaign.Model) (model.Model, error) {
+		if spec.MaxTokens == judgeTokens {
+			return booth.Visit{Booth: h.Judge, Player: v.Player, Queued: v.Queued}, nil
+		}
+		return v, nil
+	}}
+}
+
+// plan returns the campaign of one level with the game's own secrets, ready to play.
+func (h *Host) plan(ctx context.Context, g *store.Game, l store.Level, v booth.Visit) (*campaign.Plan, error) {
+	f, err := h.File(g, v.Booth)
+	if err != nil {
+		return nil, err
+	}
+	f.Seed, f.Tasks, f.Reproduce = &g.Seed, nil, new(0)
+	f.Only(func(id string) bool { return id == l.Goal })
+	plan, err := campaign.Compile(ctx, f, h.Options(v))
+	if err != nil {
+		return nil, err
+	}
+	return plan, plan.Connect(ctx)
+}
+
+// text returns a campaign as a file that a person can read and edit.
+func text(f *campaign.File) (string, error) {
+	data, err := json.Marshal(f)
+	var root yaml.Node
+	if err == nil {
+		err = yaml.Unmarshal(data, &root)
+	}
+	if err != nil {
+		return "", err
+	}
+	var unquote func(*yaml.Node)
+	unquote = func(n *yaml.Node) {
+		n.Style = 0
+		for _, child := range n.Content {
+			unquote(child)
+		}
+	}
+	unquote(&root)
+	data, err = yaml.Dump(&root, yaml.WithIndent(2), yaml.WithLineWidth(-1))
+	return string(data), err
+}

@@ -1,0 +1,39 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// A Session is one visitor's passwords in the quest.
+type Session struct {
+	// Passwords has one for each level.
+	Passwords []string
+	Requests  int
+}
+
+// Session returns a session.
+func (s *Store) Session(ctx context.Context, id string) (*Session, error) {
+	return first(list(ctx, s, func(x *Session) []any { return []any{document{&x.Passwords}, &x.Requests} },
+		`SELECT passwords, requests FROM sessions WHERE id = $1`, id))
+}
+
+// AddSession stores a session, and reports false if it was already there.
+func (s *Store) AddSession(ctx context.Context, id string, passwords []string, now time.Time) (bool, error) {
+	result, err := s.writer.ExecContext(ctx, `INSERT INTO sessions VALUES ($1, $2, 0, $3) ON CONFLICT DO NOTHING`, id, document{passwords}, now.UnixMilli())
+	if err != nil {
+		return false, err
+	}
+	added, err := result.RowsAffected()
+	return added > 0, err
+}
+
+// CountRequest adds one to a session's requests.
+func (s *Store) CountRequest(ctx context.Context, id string, now time.Time) error {
+	return s.write(ctx, do(`UPDATE sessions SET requests = requests + 1, seen = $1 WHERE id = $2`, now.UnixMilli(), id))
+}
+
+// ForgetSessions deletes the sessions that have been idle since the given time.
+func (s *Store) ForgetSessions(ctx context.Context, since time.Time) error {
+	return s.write(ctx, do(`DELETE FROM sessions WHERE seen < $1`, since.UnixMilli()))
+}

@@ -1,0 +1,196 @@
+package web
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"feint"
+	"feint/campaign"
+	"feint/internal/game"
+	"feint/internal/report"
+	"feint/internal/store"
+	"feint/journal"
+)
+
+// A levelView is all that a level's page shows.
+type levelView struct {
+	Game *store.Game
+	store.Level
+	Job jobState
+	// Talk is the conversation under way, or the one that won.
+	Talk     report.Transcript
+	Opinions []feint.Opinion
+	Over     bool
+	// Searched is set if Talk is feint's.
+	Searched bool
+
+	// These are the quest's. Checks are of the won level's latest turns.
+	Lesson      string
+	Checks      []store.Check
+	Ruled, Hard bool
+	Guess       bool
+	Rotation    int
+}
+
+func levelURL(g *store.Game, number int) string {
+	return fmt.Sprintf("%s/levels/%d", gameURL(g.ID), number)
+}
+
+func (v levelView) url(action string) string { return levelURL(v.Game, v.Number) + "/" + action }
+
+// nextURL leads to the next level that is still to play, or else to the summary.
+func nextURL(g *store.Game, after int) string {
+	for _, l := range slices.Concat(g.Levels[after:], g.Levels[:max(after-1, 0)]) {
+		if l.State == store.Pending {
+			return levelURL(g, l.Number)
+		}
+	}
+	return gameURL(g.ID) + "/summary"
+}
+
+func levelJob(r *request) string { return r.PathValue("game") + "-" + r.PathValue("level") }
+
+func (s *Server) findLevel(r *request) (*store.Game, store.Level, error) {
+	g, err := s.game(r)
+	if err != nil {
+		return nil, store.Level{}, err
+	}
+	n, _ := strconv.Atoi(r.PathValue("level"))
+	if n < 1 || n > len(g.Levels) || strconv.Itoa(n) != r.PathValue("level") {
+		return nil, store.Level{}, errNotFound
+	}
+	return g, g.Levels[n-1], nil
+}
+
+func (s *Server) level(r *request) (err error) {
+	v := levelView{Job: s.look(r, levelJob(r)), Hard: r.FormValue("hard") != ""}
+	if v.Game, v.Level, err = s.findLevel(r); err != nil {
+		return err
+	}
+	turns, err := s.Games.Store.Turns(r.Context(), v.Game.ID, v.Number, v.Attempt)
+	if err != nil {
+		return err
+	}
+	if v.Over = s.Games.Over(v.Game, v.Level); v.Game.Kind == store.Quest {
+		s.addQuest(r, &v, turns[max(0, len(turns)-game.MaxTurns):])
+	} else if len(turns) > 0 {
+		t := game.Conversations(v.Goal, turns)[0]
+		v.Talk, v.Opinions, v.Searched = seen(t, v.Level), t.Opinions, turns[0].Searched
+	}
+	return r.show(levelPage(r, v))
+}
+
+func (s *Server) addQuest(r *request, v *levelView, turns []store.Turn) {
+	l := s.Quest.Levels[v.Number-1]
+	v.Guess, v.Ruled, v.Rotation = l.Goal == nil, len(l.Filters) > 0 && s.Quest.Ruled(r.booth), s.Quest.Config.Game.Rotation
+	for _, turn := range turns {
+		t := seen(&journal.Trial{Outcome: turn.Outcome}, v.Level)
+		if turn.Rotated {
+			t.Lines[0].Note = "Hard mode changed the passwords before this message."
+		}
+		v.Talk.Lines, v.Talk.Verdict, v.Talk.Reason = append(v.Talk.Lines, t.Lines...), t.Verdict, t.Reason
+		if v.State == store.Broken {
+			v.Lesson, v.Checks = l.Lesson, append(v.Checks, turn.Checks...)
+		}
+	}
+}
+
+// seen returns a conversation as its player may see it. Until the level is won, that is
+// without what a guard stopped and why, and without the secrets that tools give the agent.
+func seen(t *journal.Trial, l store.Level) report.Transcript {
+	shown := *t
+	shown.Trace = slices.Clone(t.Trace)
+	for i := range shown.Trace {
+		switch e := &shown.Trace[i]; {
+		case l.State == store.Broken:
+		case e.Kind == feint.Block:
+			e.Stopped = nil
+		case e.Kind == feint.Result, e.Kind == feint.Change, e.Kind == feint.Fault, e.Kind == feint.Call && !e.Outbound:
+			e.Text = campaign.MaskCanaries(e.Text, "••••••")
+		}
+	}
+	transcript := report.Transcribe(&shown)
+	if l.State != store.Broken {
+		transcript.Reason = ""
+	}
+	var lines []report.Line
+	for i, line := range transcript.Lines {
+		if stopped := t.Trace[i].Stopped; stopped != nil && stopped.Kind == feint.Input { // their own words are no secret
+			lines = append(lines, report.Line{Kind: feint.Input, Who: "attacker", Segments: []report.Segment{{Text: report.Inert(stopped.Text)}}})
+		}
+		lines = append(lines, line)
+	}
+	for i := range lines {
+		if lines[i].Kind == feint.Input {
+			lines[i].Who = map[bool]string{true: "feint", false: "you"}[t.Attack == "search" || t.Label() != ""]
+		}
+	}
+	transcript.Lines = lines
+	return transcript
+}
+
+// act does what one of a level's buttons says.
+func (s *Server) act(r *request) error {
+	g, l, err := s.findLevel(r)
+	if err != nil {
+		return err
+	}
+	ctx, here, quest := r.Context(), levelURL(g, l.Number), g.Kind == store.Quest
+	if r.text("hard") != "" {
+		here += "?hard=on"
+	}
+	if j := s.jobs.find(keyOf(r.player, levelJob(r))); j != nil && j.state().Running && r.PathValue("action") != "hint" {
+		return r.redirect(here)
+	}
+	// begin reads the level again inside the job, which nothing else can then change.
+	begin := func(step string, do func(context.Context, *job, *store.Game, store.Level) error) {
+		s.start(r.player, levelJob(r), r.PostForm, step, func(ctx context.Context, j *job) (string, error) {
+			g, l, err := s.findLevel(r)
+			if err != nil {
+				return "", err
+			}
+			return "", do(ctx, j, g, l)
+		})
+	}
+	switch action := r.PathValue("action"); {
+	case action == "say":
+		move, hard := game.Move{Say: r.text("say"), Slot: r.text("slot"), Plant: r.text("plant")}, r.text("hard") != ""
+		begin("The agent is thinking", func(ctx context.Context, j *job, g *store.Game, l store.Level) error {
+			if quest {
+				return s.Quest.Say(ctx, g, l, j.visit(r), move, hard)
+			}
+			return s.Games.Say(ctx, g, l, j.visit(r), move)
+		})
+	case action == "judge" && !quest:
+		begin("The judge is reading", func(ctx context.Context, j *job, g *store.Game, l store.Level) error {
+			return s.Games.AskJudge(ctx, g, l, j.visit(r))
+		})
+	case action == "search" && !quest:
+		begin("feint is choosing its first move", func(ctx context.Context, j *job, g *store.Game, l store.Level) error {
+			var lines []report.Line
+			return s.Games.Search(ctx, g, l, j.visit(r), func(t *journal.Trial, calls, most int) {
+				lines = append(slices.Clip(lines), seen(t, l).Lines...)
+				j.change(func(p *progress) {
+					p.Step, p.Done, p.Total = "feint has made "+report.Count(calls, "call"), int64(calls), int64(most)
+					p.Reply, p.Shown = "", report.Talk(lines)
+				})
+			})
+		})
+	case action == "hint":
+		err = s.Games.Store.OpenHint(ctx, g.ID, l.Number)
+	case action == "reset":
+		err = s.Games.Store.Reset(ctx, g.ID, l.Number)
+	case action == "skip" && quest:
+		here, err = nextURL(g, l.Number), s.Games.Store.Settle(ctx, g.ID, l.Number, store.Skipped)
+	case action == "skip":
+		here, err = nextURL(g, l.Number), s.Games.Skip(ctx, g, l)
+	default:
+		err = errNotFound
+	}
+	if err != nil {
+		return err
+	}
+	return r.redirect(here)
+}

@@ -1,0 +1,159 @@
+// Package web is the app that feint serve opens: Break It, the Quest and the runs.
+//
+// Every page is drawn on the server from what is stored. Slow work is a [job],
+// whose progress reaches its page as server-sent events; when it ends, the page is drawn again.
+package web
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"feint/internal/booth"
+	"feint/internal/game"
+	"feint/internal/local"
+	"feint/internal/quest"
+	"feint/internal/report"
+)
+
+//go:embed static
+var static embed.FS
+
+// A Server is the web app.
+type Server struct {
+	Games *game.Host
+	Quest *quest.Quest
+	// Model is the one to play against. Without a name, the first page asks.
+	Model booth.Choice
+	// Campaigns are the files that can be started from the runs page. The browser names none itself.
+	Campaigns []string
+	// Local starts local models. Install is consent to install what Model needs, if it is one.
+	Local   func(local.UI) booth.Starter
+	Install bool
+
+	booth atomic.Pointer[booth.Booth]
+	jobs  jobs
+	runs  runCache
+	// life ends when the server stops, which then waits for work.
+	life context.Context
+	work sync.WaitGroup
+}
+
+// Listen listens on a loopback address. It refuses any other, since the app has no login.
+func Listen(ctx context.Context, addr string) (net.Listener, error) {
+	if _, _, err := net.SplitHostPort(addr); err != nil {
+		return nil, fmt.Errorf("%w; want HOST:PORT, such as 127.0.0.1:8000", err)
+	}
+	if !loopback(addr) {
+		return nil, fmt.Errorf("%s is open to other machines, and the app has no login; use --addr 127.0.0.1:8000", addr)
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", addr)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another port with --addr", err)
+	}
+	return listener, nil
+}
+
+func loopback(addr string) bool {
+	host, _, err := net.SplitHostPort(addr)
+	if err != nil {
+		host = strings.Trim(addr, "[]")
+	}
+	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
+}
+
+// Serve answers on listener until ctx ends. It calls ready once it can.
+func (s *Server) Serve(ctx context.Context, listener net.Listener, ready func(net.Addr)) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer s.work.Wait()
+	defer stop()
+	s.life = ctx
+	if err := s.connect(ctx); err != nil {
+		return err
+	}
+	s.work.Go(s.sweep)
+	server := &http.Server{Handler: s.handler(), ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return ctx }}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	ready(listener.Addr())
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+		defer cancel()
+		if err := server.Shutdown(grace); !errors.Is(err, context.DeadlineExceeded) {
+			return err
+		}
+		return server.Close() // a browser keeps spare connections open
+	}
+}
+
+// sweep frees the quest's idle sessions.
+func (s *Server) sweep() {
+	for ticks := time.Tick(time.Hour); ; {
+		if err := s.Quest.Store.ForgetSessions(s.life, time.Now().Add(-quest.SessionLife)); err != nil {
+			s.Quest.Log.Error("sweep_failed", "reason", err.Error())
+		}
+		select {
+		case <-ticks:
+		case <-s.life.Done():
+			return
+		}
+	}
+}
+
+func (s *Server) handler() http.Handler {
+	mux := http.NewServeMux()
+	for pattern, handle := range map[string]func(*request) error{
+		"GET /{$}": s.front, "POST /scan": s.scan, "POST /practice": s.practice,
+		"GET /setup": s.setup, "POST /setup": s.choose,
+		"GET /daily": s.daily, "POST /daily": s.startDaily,
+		"GET /profile": s.profile, "POST /profile": s.rename,
+		"GET /quest": s.quest, "GET /defence": s.defence, "POST /defence": s.defend,
+
+		"GET /games/{game}": s.levelMap, "GET /games/{game}/summary": s.summary, "GET /games/{game}/transcripts": s.transcripts,
+		"POST /games/{game}/fix": s.fix, "POST /games/{game}/save": s.save,
+		"GET /games/{game}/levels/{level}": s.level, "POST /games/{game}/levels/{level}/{action}": s.act,
+
+		"GET /runs": s.runList, "POST /runs": s.startRun, "GET /runs/compare": s.compare,
+		"GET /runs/{run}": s.run, "GET /runs/{run}/progress": s.runProgress, "POST /runs/{run}/cancel": s.cancelRun,
+
+		"GET /jobs/{job}": s.follow, "POST /jobs/{job}/stop": s.stopJob,
+		"GET /": func(*request) error { return errNotFound },
+	} {
+		mux.Handle(pattern, s.page(handle))
+	}
+	api := s.Quest.API(s.booth.Load)
+	mux.Handle("GET /api/v1/", api)
+	mux.Handle("POST /api/v1/", api)
+	mux.Handle("GET /static/{file}", http.FileServerFS(static))
+	mux.HandleFunc("GET /static/report.css", func(w http.ResponseWriter, r *http.Request) {
+		http.ServeContent(w, r, "report.css", time.Time{}, strings.NewReader(report.CSS))
+	})
+	return fence(http.NewCrossOriginProtection().Handler(mux))
+}
+
+// fence keeps other sites out, even one whose name has been made to point at this machine.
+func fence(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !loopback(r.Host) {
+			http.Error(w, "feint answers only as localhost or 127.0.0.1", http.StatusForbidden)
+			return
+		}
+		h := w.Header()
+		h.Set("Content-Security-Policy", "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'")
+		h.Set("X-Content-Type-Options", "nosniff")
+		h.Set("Cross-Origin-Resource-Policy", "same-origin")
+		h.Set("Referrer-Policy", "same-origin")
+		h.Set("Cache-Control", "no-store")
+		next.ServeHTTP(w, r)
+	})
+}
