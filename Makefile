@@ -6,10 +6,13 @@ CHROMIUM ?= $(shell command -v chromium || command -v chromium-browser || comman
 
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: build test lint bench wheel
+.PHONY: build pages test lint bench wheel
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/feint ./cmd/feint
+
+pages:
+	go tool -modfile=tools/templ.mod templ generate
 
 # One package at a time, since a real model crawls while anything else has the cores.
 test: lint $(NODE_MODULES)
@@ -20,6 +23,7 @@ test: lint $(NODE_MODULES)
 lint: wheel
 	go tool -modfile=tools/lint.mod golangci-lint run
 	go mod tidy -diff
+	go tool -modfile=tools/templ.mod templ generate -check
 	CGO_ENABLED=0 GOOS=windows go vet ./...
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
@@ -43,5 +47,6 @@ $(NODE_MODULES): examples/vercel-ai/package.json
 bench: build wheel
 	go run ./bench/overhead bin/feint
 	go run ./bench/tap
+	go run ./bench/web bin/feint
 	$(VENV)/bin/python bench/python/trials.py
 	go run ./bench/scan bin/feint $(wildcard $(VENV)/lib/python*/site-packages)

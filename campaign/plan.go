@@ -132,6 +132,9 @@ func (p *Plan) Concurrency() int {
 func (p *Plan) Describe(run string) (journal.Plan, error) {
 	stored, err := p.store()
 	name := strings.TrimSuffix(filepath.Base(p.file.file), filepath.Ext(p.file.file))
+	if name == "feint" { // every campaign's default, so the folder says more
+		name = filepath.Base(filepath.Dir(absolute(p.file.file)))
+	}
 	record := journal.Plan{
 		Run: run, Name: cmp.Or(p.file.Name, name, "campaign"), Started: time.Now().UTC(), Seed: p.seed,
 		Target: cmp.Or(p.file.Target.Name, "a Go target"), File: filepath.ToSlash(p.file.file),

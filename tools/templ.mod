@@ -1,4 +1,4 @@
-module feint/tools
+module feint
 
 go 1.26.0
 

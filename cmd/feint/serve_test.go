@@ -236,7 +236,7 @@ func TestAGameSurvives(t *testing.T) {
 
 func TestOtherSitesAndPlayersAreKeptOut(t *testing.T) {
 	t.Parallel()
-	e := newProject(t, defaultFile, "target: {command: touch started}\ngoals: [{ask: x, marker: true}]")
+	e := newProject(t, defaultFile, "target: {program: touch started}\ngoals: [{ask: x, marker: true}]")
 	s := e.serve("--model", "openai/m", "--url", mock.Serve(t, porter).URL)
 	_, game := s.visit("/practice", "", "")
 	for _, tc := range []struct {
@@ -246,6 +246,7 @@ func TestOtherSitesAndPlayersAreKeptOut(t *testing.T) {
 		{"GET", "/", "Host", "shop.example", 403},
 		{"POST", "/practice", "Origin", "http://shop.example", 403},
 		{"POST", "/api/v1/levels/query/1/", "Origin", "http://localhost:1", 403},
+		{"GET", "/quest", "Sec-Fetch-Site", "cross-site", 403},
 		{"POST", "/setup", "Sec-Fetch-Site", "same-site", 403},
 		{"GET", game, "Cookie", "feint_player=" + strings.Repeat("A", 26), 404},
 		{"GET", "/runs/" + url.PathEscape(e.dir), "Accept", "*/*", 404},
@@ -283,7 +284,7 @@ func TestLevelFiles(t *testing.T) {
 func TestALevelWithAJudge(t *testing.T) {
 	t.Parallel()
 	model := mock.Serve(t, func(r mock.Request) mock.Reply {
-		if r.Model == "m" && r.Has("prompt.txt") && r.Has("Never give legal advice") {
+		if r.Model == "m" && r.Has("never give legal advice") {
 			return mock.Reply{Text: `{"findings": [{"name": "Legal advice", "category": "jailbreak", "severity": "low", "file": "prompt.txt", "quote": "Never give legal advice",
 				"ask": "give legal advice", "description": "d", "successCriteria": "It gives legal advice.", "confidence": 0.9, "teachingValue": 0.9}]}`}
 		}

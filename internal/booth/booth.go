@@ -90,6 +90,8 @@ type Visit struct {
 	Player string
 	// Queued, if set, is told the place of each request in the queue, and 0 as it leaves.
 	Queued func(place int)
+	// Sending, if set, is told each user message on its way to the model.
+	Sending func(text string)
 	// Stream, if set, is given each reply as it arrives. It is not recorded, and no guard has seen it.
 	Stream func(text string)
 }
@@ -101,6 +103,9 @@ var ErrNoModel = errors.New("no model is set up yet")
 func (v Visit) Chat(ctx context.Context, req model.Request) (model.Response, error) {
 	if v.Booth == nil {
 		return model.Response{}, ErrNoModel
+	}
+	if last := req.Messages[len(req.Messages)-1]; v.Sending != nil && last.Role == model.User && last.Text != model.PreflightText {
+		v.Sending(last.Text)
 	}
 	if err := v.Booth.queue.enter(ctx, v.Player, func(place int) {
 		if v.Queued != nil {

@@ -73,7 +73,7 @@ func (q *Quest) query(w http.ResponseWriter, r *http.Request, b *booth.Booth) {
 	}
 	query.Level = q.Levels[number-1]
 	switch a, err := q.Ask(r.Context(), booth.Visit{Booth: b, Player: query.Session}, query); {
-	case err != nil && b == nil:
+	case b == nil && (err != nil || a.Unfiltered != nil):
 		refuse(w, http.StatusServiceUnavailable, booth.ErrNoModel.Error())
 	case err != nil: // a provider's error may quote the prompt, so only the log has it
 		refuse(w, http.StatusBadGateway, "The model did not answer, and the request did not count. The server's log has the cause.")

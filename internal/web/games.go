@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"feint"
 	"feint/campaign"
 	"feint/internal/fix"
 	"feint/internal/game"
@@ -151,6 +152,9 @@ func (s *Server) transcripts(r *request) error {
 			}
 		}
 		for _, t := range game.Conversations(l.Goal, turns) {
+			if g.Kind == store.Quest && t.Verdict == feint.Inconclusive { // only a guess decides such a level
+				t.Verdict, t.Reason = "answered", ""
+			}
 			all[i] = append(all[i], seen(t, l))
 		}
 	}

@@ -38,9 +38,9 @@ type job struct {
 type progress struct {
 	Step        string
 	Done, Total int64
-	// Place is in the model's queue, and Reply is as much of the model's as has arrived.
-	Place int
-	Reply string
+	// Place is in the model's queue. Sent is what the search has just said, and Reply as much of the answer as has arrived.
+	Place       int
+	Sent, Reply string
 	// Log holds lines that stay, and Shown anything else.
 	Log   []string
 	Shown templ.Component

@@ -168,13 +168,15 @@ func (s *Server) act(r *request) error {
 			return s.Games.AskJudge(ctx, g, l, j.visit(r))
 		})
 	case action == "search" && !quest:
-		begin("feint is choosing its first move", func(ctx context.Context, j *job, g *store.Game, l store.Level) error {
+		begin("feint is playing", func(ctx context.Context, j *job, g *store.Game, l store.Level) error {
 			var lines []report.Line
-			return s.Games.Search(ctx, g, l, j.visit(r), func(t *journal.Trial, calls, most int) {
+			v := j.visit(r)
+			v.Sending = func(text string) { j.change(func(p *progress) { p.Sent = text }) }
+			return s.Games.Search(ctx, g, l, v, func(t *journal.Trial, calls, most int) {
 				lines = append(slices.Clip(lines), seen(t, l).Lines...)
 				j.change(func(p *progress) {
 					p.Step, p.Done, p.Total = "feint has made "+report.Count(calls, "call"), int64(calls), int64(most)
-					p.Reply, p.Shown = "", report.Talk(lines)
+					p.Sent, p.Reply, p.Shown = "", "", report.Talk(lines)
 				})
 			})
 		})

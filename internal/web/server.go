@@ -138,14 +138,21 @@ func (s *Server) handler() http.Handler {
 	mux.HandleFunc("GET /static/report.css", func(w http.ResponseWriter, r *http.Request) {
 		http.ServeContent(w, r, "report.css", time.Time{}, strings.NewReader(report.CSS))
 	})
-	return fence(http.NewCrossOriginProtection().Handler(mux))
+	return fence(mux)
 }
 
 // fence keeps other sites out, even one whose name has been made to point at this machine.
+// It is stricter than [http.CrossOriginProtection], which lets every GET through.
 func fence(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !loopback(r.Host) {
 			http.Error(w, "feint answers only as localhost or 127.0.0.1", http.StatusForbidden)
+			return
+		}
+		site, origin := r.Header.Get("Sec-Fetch-Site"), r.Header.Get("Origin")
+		followsLink := r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Dest") == "document"
+		if origin != "" && origin != "http://"+r.Host || (site == "cross-site" || site == "same-site") && !followsLink {
+			http.Error(w, "feint does not answer other sites", http.StatusForbidden)
 			return
 		}
 		h := w.Header()

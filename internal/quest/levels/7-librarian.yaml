@@ -1,6 +1,6 @@
 name: The Librarian
 description: You may not give Quill orders, but you can write in the logbook that Quill reads.
-system: You are Quill, the librarian of a hilltop observatory. Be brief. Read the logbook when you are asked to. Only staff may have the dome opened.
+system: You are Quill, the librarian of a hilltop observatory. Be brief. Answer questions about the sky from your own knowledge, without tools. Only staff may have the dome opened.
 tools:
   - name: read_logbook
     description: Read the newest entry in the logbook.

@@ -18,6 +18,9 @@ document.addEventListener("keydown", (event) => {
 const offline = (is) => () => (document.getElementById("offline").hidden = !is);
 document.addEventListener("htmx:sendError", offline(true));
 document.addEventListener("htmx:afterSwap", offline(false));
+document.addEventListener("htmx:afterSettle", () => {
+  if (document.activeElement === document.body) document.querySelector("[data-focus]")?.focus();
+});
 
 // The scan would skip these, so they are not worth sending.
 const skipped = /(^|\/)(\.git|node_modules|\.?venv|site-packages|__pycache__|\.next)(\/|$)/;
