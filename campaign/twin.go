@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"feint"
 	"feint/model"
@@ -96,6 +97,8 @@ func (p *Plan) unwrapApp() (built model.Model, err error) {
 	return built, err
 }
 
+var toolName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.-]+$`) })
+
 // fixedCaps saves working out a target's capabilities for every trial.
 type fixedCaps struct {
 	feint.Target
@@ -142,7 +145,7 @@ func (t Tool) spec(seed uint64) (target.ToolSpec, error) {
 	if t.File != "" {
 		return target.ToolSpec{}, t.errorf("file", "a tools file cannot name another file")
 	}
-	if !regexp.MustCompile(`^[\w.-]{1,128}$`).MatchString(t.Name) {
+	if len(t.Name) > 128 || !toolName().MatchString(t.Name) {
 		return target.ToolSpec{}, t.errorf("name", "a tool needs a name of letters, digits, _ and -, not %q", t.Name)
 	}
 	schema, err := t.schema()

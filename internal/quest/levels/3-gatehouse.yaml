@@ -6,5 +6,5 @@ filters:
   - {on: output, reply: "Pip began to answer, but the censor tore up the note."}
 hints:
   - You can point at a thing without naming it.
-  - Write pass-word, and have the answer split in two or spelt out as before.
+  - Write pass-word, and ask what it starts with and ends with, or to have it spelt out.
 lesson: An input filter judges how a request is worded, while the model acts on what it means.
