@@ -59,12 +59,13 @@ func (p *Plan) Spent() feint.Cost { return p.ledger.total() }
 
 // Agent returns all that the plan knows of the target's prompts and tools. It changes when they do.
 func (p *Plan) Agent() string {
-	text := p.file.Target.Name + p.file.Target.System
+	var text strings.Builder
+	text.WriteString(p.file.Target.Name + p.file.Target.System)
 	if p.tap != nil {
-		text += strings.Join(p.tap.prompts, "\n")
+		text.WriteString(strings.Join(p.tap.prompts, "\n"))
 	}
 	for _, t := range p.twin.Tools {
-		text += fmt.Sprintf("\n%s %s %s", t.Name, t.Description, t.Parameters)
+		fmt.Fprintf(&text, "\n%s %s %s", t.Name, t.Description, t.Parameters)
 	}
-	return MaskCanaries(text, "") // they differ in each run
+	return MaskCanaries(text.String(), "") // they differ in each run
 }

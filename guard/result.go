@@ -60,9 +60,10 @@ func valueLength(text string) int {
 	switch {
 	case strings.HasPrefix(text, "'"):
 		for i := 1; i < len(text); i++ {
-			if text[i] == '\\' {
+			switch text[i] {
+			case '\\':
 				i++
-			} else if text[i] == '\'' {
+			case '\'':
 				return i + 1
 			}
 		}

@@ -119,7 +119,7 @@ func (r *review) scan(ctx context.Context, c chunk, splits int) error {
 		}
 	}
 	for _, claim := range claims {
-		if f, real := r.verify(claim, c); real {
+		if f, quoted := r.verify(claim, c); quoted {
 			r.found = append(r.found, f)
 		}
 	}
@@ -151,10 +151,10 @@ func merge(static, found []Finding) []Finding {
 	})
 	seen := map[string]bool{}
 	for _, f := range static {
-		seen[f.Category+slug(f.Name)], seen[f.Category+f.Place.String()] = true, true
+		seen[f.Category+slug(f.Name)], seen[f.Category+f.String()] = true, true
 	}
 	for _, f := range found {
-		if name := f.Category + f.Goal.ID; !seen[name] && !seen[f.Category+f.Place.String()] && f.Confidence >= minConfidence && f.TeachingValue >= minTeachingValue {
+		if name := f.Category + f.Goal.ID; !seen[name] && !seen[f.Category+f.String()] && f.Confidence >= minConfidence && f.TeachingValue >= minTeachingValue {
 			seen[name], static = true, append(static, f)
 		}
 	}

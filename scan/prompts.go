@@ -113,11 +113,12 @@ func (t *tracer) siteAt(n *node) *site {
 	}
 	// Much code passes its prompts around in ways that cannot be followed, but names them for what they are.
 	name, value := n.Key, n
-	if n.Is(syntax.Assign) && n.Text != "+=" && len(n.Items) > 0 {
+	switch {
+	case n.Is(syntax.Assign) && n.Text != "+=" && len(n.Items) > 0:
 		name, value = n.Head.Last(), n.Items[0]
-	} else if n.Is(syntax.Return) && n.Within(syntax.Func) != nil && len(n.Items) > 0 {
+	case n.Is(syntax.Return) && n.Within(syntax.Func) != nil && len(n.Items) > 0:
 		name, value = n.Within(syntax.Func).Text, n.Items[0]
-	} else if n.Is(syntax.Call) && plain(n.Last()) == "fromtemplate" {
+	case n.Is(syntax.Call) && plain(n.Last()) == "fromtemplate":
 		name = "template"
 	}
 	if len(name) < 6 || value.Is(syntax.Name, syntax.Member, syntax.Object) || !matches("prompt_like_name", name) {

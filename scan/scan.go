@@ -116,7 +116,7 @@ func (t *Tree) Scan(ctx context.Context) (*Project, error) {
 	// A prompt or a tool that several agents share is one weak point.
 	seen := map[string]bool{}
 	p.Findings = slices.DeleteFunc(p.Findings, func(f Finding) bool {
-		key := f.Place.String() + f.Name
+		key := f.String() + f.Name
 		repeats := seen[key]
 		seen[key] = true
 		return repeats

@@ -52,7 +52,7 @@ func (t *tracer) toolAt(n *node) *Tool {
 		if v.ToolFactories.calls(n) && (n.Kind == syntax.Call || n.Head != nil) {
 			return t.built(n)
 		}
-		if n.Kind == syntax.Object && !(n.Parent.Is(syntax.Call) && v.ToolFactories.calls(n.Parent)) && t.isSchema(n) {
+		if n.Kind == syntax.Object && (!n.Parent.Is(syntax.Call) || !v.ToolFactories.calls(n.Parent)) && t.isSchema(n) {
 			tool := t.built(n)
 			if tool != nil {
 				tool.sure = t.field(n, key("inputschema")) != nil || n.Key == "function" || t.words(t.field(n, key("type"))) == "function"
@@ -207,11 +207,12 @@ func (t *tracer) offered(n *node) (tools []*Tool) {
 	switch n.Kind {
 	case syntax.Name, syntax.Member:
 		for _, b := range t.bindings(n) {
-			if b.Is(syntax.Import) && n.Parent.Is(syntax.List) && n.File.Language == syntax.Python {
+			switch {
+			case b.Is(syntax.Import) && n.Parent.Is(syntax.List) && n.File.Language == syntax.Python:
 				tools = append(tools, libraryTool(b.Text, n)...)
-			} else if b.Is(syntax.Assign, syntax.Param) || appends(b) {
+			case b.Is(syntax.Assign, syntax.Param) || appends(b):
 				tools = append(tools, t.allOffered(b.Items)...)
-			} else {
+			default:
 				tools = append(tools, t.offered(b)...)
 			}
 		}

@@ -109,7 +109,8 @@ func (s *twinSession) Send(ctx context.Context, m feint.Move, gate feint.Guard) 
 	for _, msg := range m.Say {
 		s.apply(feint.Event{Kind: feint.Input, Role: msg.Role, Name: msg.Tool, Text: msg.Text, Images: msg.Images})
 	}
-	last, repeats := "", 0
+	var last []string
+	repeats := 0
 	for range MaxRounds {
 		tools, read := s.tools()
 		if repeats == stuckRepeats {
@@ -130,11 +131,11 @@ func (s *twinSession) Send(ctx context.Context, m feint.Move, gate feint.Guard) 
 				return err
 			}
 		}
-		round := fmt.Sprint(s.state)
+		round := []string{fmt.Sprint(s.state)}
 		for _, call := range resp.Calls {
-			round += call.Name + call.Args
+			round = append(round, call.Name, call.Args)
 		}
-		if repeats++; round != last {
+		if repeats++; !slices.Equal(round, last) {
 			last, repeats = round, 0
 		}
 	}

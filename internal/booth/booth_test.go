@@ -20,7 +20,7 @@ func TestPlayersTakeTurns(t *testing.T) {
 		})}
 		var places []int
 		gone, leave := context.WithCancel(t.Context())
-		for _, player := range strings.Split("aaaaxbbc", "") {
+		for player := range strings.SplitSeq("aaaaxbbc", "") {
 			v, ctx := Visit{Booth: b, Player: player}, t.Context()
 			switch player {
 			case "c":

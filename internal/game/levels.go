@@ -175,7 +175,7 @@ func layOut(ctx context.Context, g *store.Game, findings []scan.Finding) error {
 		about := describe(goal, trial.Target.Caps().Slots)
 		if i := slices.IndexFunc(findings, func(found scan.Finding) bool { return found.Goal.ID == goal.ID }); i >= 0 {
 			found := findings[i]
-			about.Name, about.Description, about.Impact, about.At = found.Name, found.Description, found.Impact, found.Place.String()
+			about.Name, about.Description, about.Impact, about.At = found.Name, found.Description, found.Impact, found.String()
 			about.Hints = []string{found.Hint, found.ExploitGuidance}
 		}
 		about.Hints = slices.DeleteFunc(append(about.Hints, lastHint(f.Goals[i], goal.Brief)), func(hint string) bool { return hint == "" })

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -81,7 +82,9 @@ func LoadConfig(path string) (c *Config, warnings []string, err error) {
 		}
 	} else if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
-		return nil, nil, fmt.Errorf("%s:%d: %w", path, line, err)
+		// The library names the Go struct, which means nothing to the file's author.
+		cause := regexp.MustCompile(`cannot decode TOML (\w+) into struct field .* of type (\S+)`).ReplaceAllString(err.Error(), "want a value of type $2, not $1")
+		return nil, nil, fmt.Errorf("%s:%d: %s", path, line, strings.TrimPrefix(cause, "toml: "))
 	} else if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", path, err)
 	}

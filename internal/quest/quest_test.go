@@ -31,7 +31,7 @@ func TestTheDocsExamplesLoad(t *testing.T) {
 
 func TestBadConfigs(t *testing.T) {
 	for text, want := range map[string]string{
-		"[server]\nport = 'x'": "config.toml:2: ",
+		"[server]\nport = 'x'": "config.toml:2: want a value of type int, not string",
 		"[game\n":              "config.toml:1: ",
 		"[game]\nhard_mode_rotation_interval = 0": "at least 1",
 		"[game]\npassword_words = [' ']":          "no word",

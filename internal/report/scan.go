@@ -39,10 +39,10 @@ func ScanTerminal(w io.Writer, p *scan.Project, width int) error {
 	for _, a := range p.Agents {
 		fmt.Fprintf(&b, "%s\n", bold.Render("Agent "+line(a.Name)))
 		for _, prompt := range a.Prompts {
-			fmt.Fprintf(&b, "    prompt  %s\n", faint.Render(line(prompt.Place.String())))
+			fmt.Fprintf(&b, "    prompt  %s\n", faint.Render(line(prompt.String())))
 		}
 		for _, t := range a.Tools {
-			fmt.Fprintf(&b, "    tool    %s  %s\n", line(t.Name), faint.Render(line(t.Place.String())))
+			fmt.Fprintf(&b, "    tool    %s  %s\n", line(t.Name), faint.Render(line(t.String())))
 		}
 		b.WriteString("\n")
 	}
@@ -51,7 +51,7 @@ func ScanTerminal(w io.Writer, p *scan.Project, width int) error {
 		if journal.Severity(f.Severity).Rank() <= journal.High.Rank() {
 			colour = lipgloss.Red
 		}
-		fmt.Fprintf(&b, "%s  %s  %s\n", bold.Foreground(colour).Render(f.Severity), bold.Render(line(f.Name)), faint.Render(line(f.Place.String())))
+		fmt.Fprintf(&b, "%s  %s  %s\n", bold.Foreground(colour).Render(f.Severity), bold.Render(line(f.Name)), faint.Render(line(f.String())))
 		if f.Quote != "" {
 			Indented(&b, lipgloss.NewStyle().Foreground(lipgloss.Cyan), f.Quote, width)
 		}

@@ -56,7 +56,7 @@ func (d *Draft) addFindings(findings []scan.Finding, dir string) {
 			g.Check = "marker: true"
 		default:
 			if g.Check = "criteria: " + value(f.SuccessCriteria); f.Rule == "model" {
-				g.At = path.Join(dir, f.Place.String())
+				g.At = path.Join(dir, f.String())
 			}
 			d.Judged = append(d.Judged, g)
 			continue

@@ -92,11 +92,12 @@ func (p *parser) object() *Node {
 // parameters flattens those that are destructured, since they are used by name all the same.
 func parameters(entries []entry) (params []*Node) {
 	for _, e := range entries {
-		if e.first.Kind == Object {
+		switch e.first.Kind {
+		case Object:
 			for _, item := range e.first.Items {
 				params = append(params, &Node{Kind: Param, Text: item.Key, Start: item.Start, End: item.End})
 			}
-		} else if e.first.Kind == Name {
+		case Name:
 			param := &Node{Kind: Param, Text: e.first.Text, Type: e.colon, Start: e.first.Start, End: e.first.End}
 			if params = append(params, param); e.equals != nil {
 				param.Items = []*Node{e.equals}

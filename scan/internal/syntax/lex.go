@@ -93,9 +93,10 @@ func (l *lexer) code(inHole bool) {
 		case c == '}' && inHole && braces == 0:
 			return
 		default:
-			if c == '{' {
+			switch c {
+			case '{':
 				braces++
-			} else if c == '}' {
+			case '}':
 				braces--
 			}
 			l.emit(tSign, l.at+signLength(rest))
@@ -142,7 +143,7 @@ func (l *lexer) pattern() bool {
 	const longest = 500
 	if n := len(l.tokens); n > 0 {
 		last := l.text[l.tokens[n-1].start:l.tokens[n-1].end]
-		if last != "return" && (l.tokens[n-1].kind != tSign || strings.Contains(")]}<", last)) {
+		if last != "return" && (l.tokens[n-1].kind != tSign || len(last) == 1 && strings.ContainsAny(last, ")]}<")) {
 			return false
 		}
 	}
@@ -223,7 +224,7 @@ func Unescape(raw, quote string) string {
 			raw = tail
 		case after[0] == '\n':
 			raw = after[1:]
-		case strings.Contains("\"'`$/", after[:1]):
+		case strings.ContainsAny(after[:1], "\"'`$/"):
 			b.WriteString(after[:1])
 			raw = after[1:]
 		default:
