@@ -44,7 +44,7 @@ type Tree struct {
 	folders map[string][]string
 	single  bool
 
-	parsed sync.Map // of func() *syntax.File, by path
+	parsed shelf
 
 	mu      sync.Mutex
 	skipped map[string]string
@@ -187,19 +187,19 @@ func (t *Tree) Read(name string) (string, error) {
 
 // file returns a file that other code refers to, or nil if it cannot be read.
 func (t *Tree) file(name string) *syntax.File {
-	load, _ := t.parsed.LoadOrStore(name, sync.OnceValue(func() *syntax.File {
-		text, err := t.Read(name)
-		var f *syntax.File
-		if err == nil {
-			f, err = syntax.Parse(name, text)
-		}
-		if err != nil {
-			t.skip(name, err.Error())
-			return nil
-		}
+	if f, known := t.parsed.find(name); known {
 		return f
-	}))
-	return load.(func() *syntax.File)()
+	}
+	text, err := t.Read(name)
+	var f *syntax.File
+	if err == nil {
+		f, err = syntax.Parse(name, text)
+	}
+	if err != nil {
+		t.skip(name, err.Error())
+		f = nil
+	}
+	return t.parsed.add(name, f)
 }
 
 func (t *Tree) has(name string) bool {

@@ -41,6 +41,9 @@ func compare(feint, from string) error {
 		if copies != 1 && copies != 10 {
 			continue
 		}
+		if err := exec.Command("sync").Run(); err != nil { // or writing the copies would be timed too
+			return err
+		}
 		began, size := time.Now(), 0
 		if err := eachSource(dir, func(_ string, data []byte) error { size += len(data); return nil }); err != nil {
 			return err
