@@ -70,7 +70,7 @@ func TestScripts(t *testing.T) {
 // command returns feint as a process of its own, in dir.
 func command(t *testing.T, dir string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), "feint", args...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "FEINT_HOME="+filepath.Join(dir, "home"))
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "FEINT_HOME="+filepath.Join(dir, "home"), "GORACE=atexit_sleep_ms=0")
 	return cmd
 }
 
