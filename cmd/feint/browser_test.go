@@ -101,7 +101,12 @@ func (b browser) upload(input, path string) {
 func TestBreakItInABrowser(t *testing.T) {
 	mock.Needs(t, "FEINT_TEST_BROWSER")
 	const name = `<img src=x onerror=console.error(1)>.txt`
-	model, e := mock.Serve(t, porter), newProject(t)
+	e, model := newProject(t), mock.Serve(t, func(r mock.Request) mock.Reply {
+		if r.N <= 3 { // so that these pages have to wait for their jobs
+			time.Sleep(500 * time.Millisecond)
+		}
+		return porter(r)
+	})
 	b := e.serve().browse()
 	b.sees("Use the local model")
 	b.fill("#model", "m")

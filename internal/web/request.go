@@ -74,6 +74,15 @@ func (r *request) redirect(to string) error {
 	return nil
 }
 
+// moveOn goes to another page. A plain redirect would have htmx put its content in this one's frame.
+func (r *request) moveOn(to string) error {
+	if r.Header.Get("HX-Request") == "" {
+		return r.redirect(to)
+	}
+	r.w.Header().Set("HX-Redirect", to)
+	return nil
+}
+
 // text returns a field of the form, with the line ends that were typed.
 func (r *request) text(name string) string {
 	return strings.ToValidUTF8(strings.ReplaceAll(r.PostFormValue(name), "\r\n", "\n"), "\uFFFD")

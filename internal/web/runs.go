@@ -29,7 +29,7 @@ type runOption struct{ Value, Name string }
 func (s *Server) runList(r *request) error {
 	state := s.look(r, runJob)
 	if state.next != "" {
-		return r.redirect(state.next)
+		return r.moveOn(state.next)
 	}
 	var options []runOption
 	for i, path := range s.Campaigns {
@@ -214,7 +214,7 @@ const defenceSetting = "defence of "
 func (s *Server) defence(r *request) error {
 	state := s.look(r, defenceJob)
 	if state.next != "" {
-		return r.redirect(state.next)
+		return r.moveOn(state.next)
 	}
 	var last quest.Defence
 	if err := s.Games.Store.Setting(r.Context(), defenceSetting+r.player, &last); err != nil {

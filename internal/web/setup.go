@@ -50,7 +50,7 @@ func (s *Server) connect(ctx context.Context) error {
 func (s *Server) setup(r *request) error {
 	state := s.look(r, setupJob)
 	if state.next != "" && state.Err == nil {
-		return r.redirect(state.next)
+		return r.moveOn(state.next)
 	}
 	return r.show(setupPage(r, state))
 }

@@ -30,7 +30,7 @@ func (s *Server) front(r *request) error {
 	}
 	state := s.look(r, scanJob)
 	if state.next != "" {
-		return r.redirect(state.next)
+		return r.moveOn(state.next)
 	}
 	s.look(r, setupJob) // its end needs no telling
 	games, err := s.Games.Store.Games(r.Context(), r.player, 4, 0)
