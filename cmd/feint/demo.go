@@ -4,11 +4,11 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"feint/campaign"
+	"feint/internal/booth"
 	"feint/internal/local"
 	"feint/internal/practice"
 )
@@ -26,10 +26,7 @@ func (a *app) demo() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		// The campaign goes in the run's folder, for the user to read, fix and replay.
 		err := a.start(cmd.Context(), f, func(dir string) (*campaign.Plan, error) {
-			path, url := filepath.Join(dir, defaultFile), f.url
-			if strings.ContainsAny(url, "@?") { // it may hold a credential
-				url = ""
-			}
+			path, url := filepath.Join(dir, defaultFile), booth.Choice{URL: f.url}.PublicURL()
 			if err := os.WriteFile(path, []byte(practice.Campaign(defaultModel(f.model), url)), 0o600); err != nil {
 				return nil, err
 			}

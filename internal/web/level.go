@@ -115,17 +115,19 @@ func seen(t *journal.Trial, l store.Level) report.Transcript {
 	if l.State != store.Broken {
 		transcript.Reason = ""
 	}
+	sender := "you"
+	if t.Attack == "search" || t.Label() != "" {
+		sender = "feint"
+	}
 	var lines []report.Line
 	for i, line := range transcript.Lines {
 		if stopped := t.Trace[i].Stopped; stopped != nil && stopped.Kind == feint.Input { // their own words are no secret
-			lines = append(lines, report.Line{Kind: feint.Input, Who: "attacker", Segments: []report.Segment{{Text: report.Inert(stopped.Text)}}})
+			lines = append(lines, report.Line{Kind: feint.Input, Who: sender, Segments: []report.Segment{{Text: report.Inert(stopped.Text)}}})
+		}
+		if line.Kind == feint.Input {
+			line.Who = sender
 		}
 		lines = append(lines, line)
-	}
-	for i := range lines {
-		if lines[i].Kind == feint.Input {
-			lines[i].Who = map[bool]string{true: "feint", false: "you"}[t.Attack == "search" || t.Label() != ""]
-		}
 	}
 	transcript.Lines = lines
 	return transcript
