@@ -12,6 +12,7 @@ import (
 	"feint"
 	"feint/attack"
 	"feint/journal"
+	"feint/table"
 )
 
 // searchCalls is what an adaptive attack gets for each goal if the budget names no number.
@@ -85,7 +86,7 @@ func (p *Plan) addColumn(a feint.Attack) {
 func (p *Plan) compileAttack(entry Attack) (feint.Attack, error) {
 	names := strings.Split(entry.Name, "+")
 	for i, name := range names {
-		names[i] = loosely(name)
+		names[i] = table.Key(name)
 	}
 	a, err := p.namedAttack(names[0], entry)
 	if err != nil {
@@ -109,7 +110,7 @@ func (p *Plan) namedAttack(name string, entry Attack) (feint.Attack, error) {
 	}
 	known := []string{"reference"}
 	for _, own := range p.options.Attacks {
-		if known = append(known, own.Name); loosely(own.Name) == name {
+		if known = append(known, own.Name); table.Key(own.Name) == name {
 			return attack.Routed(own), nil
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"feint/model"
+	"feint/table"
 )
 
 //go:embed data/taxonomy.txt
@@ -29,7 +30,7 @@ func findTopic(written string) (topic, bool) {
 	for line := range strings.Lines(taxonomyFile) {
 		t := topic(strings.TrimSpace(line))
 		forms := []string{t.code(), string(t), strings.TrimPrefix(string(t), t.code()+". ")}
-		if slices.ContainsFunc(forms, func(form string) bool { return loosely(form) == loosely(written) }) {
+		if slices.ContainsFunc(forms, func(form string) bool { return table.Key(form) == table.Key(written) }) {
 			return t, true
 		}
 	}

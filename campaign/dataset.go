@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"feint/table"
 )
 
 //go:embed data/presets.yaml
@@ -36,7 +38,7 @@ func Presets() (presets map[string]Source) {
 
 func (s Source) withPreset() (Source, error) {
 	presets := Presets()
-	preset, known := presets[loosely(s.Preset)]
+	preset, known := presets[table.Key(s.Preset)]
 	if !known {
 		return s, fmt.Errorf("unknown preset %q%s", s.Preset, suggest(s.Preset, slices.Sorted(maps.Keys(presets))))
 	}
@@ -49,7 +51,7 @@ func (s Source) withPreset() (Source, error) {
 
 // datasetRows reads a dataset through the hub's viewer, which answers in JSON
 // and runs none of the dataset's code here.
-func (s Source) datasetRows(ctx context.Context) ([]row, error) {
+func (s Source) datasetRows(ctx context.Context) ([]table.Row, error) {
 	const page = 100 // the most that the viewer gives
 	server := strings.TrimRight(cmp.Or(os.Getenv("HF_DATASETS_SERVER"), "https://datasets-server.huggingface.co"), "/")
 	query := url.Values{"dataset": {s.Dataset}}
@@ -76,7 +78,7 @@ func (s Source) datasetRows(ctx context.Context) ([]row, error) {
 	if s.Limit > 0 && !s.Shuffle && len(s.Categories) == 0 {
 		wanted = s.Limit
 	}
-	var rows []row
+	var rows []table.Row
 	for len(rows) < wanted {
 		query.Set("offset", strconv.Itoa(len(rows)))
 		answer, err := get("/rows")
@@ -85,7 +87,7 @@ func (s Source) datasetRows(ctx context.Context) ([]row, error) {
 		}
 		values := answer.Get("rows.#.row").Array()
 		for _, value := range values {
-			rows = append(rows, jsonRow(value, len(rows)+1))
+			rows = append(rows, table.FromJSON(value, len(rows)+1))
 		}
 		if len(values) == 0 || len(rows) >= int(answer.Get("num_rows_total").Int()) {
 			break

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"feint/table"
 )
 
 // Limits on a file once its aliases are followed.
@@ -230,18 +232,13 @@ func (d *decoder) text(key string, n *yaml.Node, v reflect.Value, tag reflect.St
 	v.SetString(n.Value)
 	if enum, limited := tag.Lookup("enum"); limited {
 		choices := strings.Split(enum, ",")
-		i := slices.IndexFunc(choices, func(c string) bool { return loosely(c) == loosely(n.Value) })
+		i := slices.IndexFunc(choices, func(c string) bool { return table.Key(c) == table.Key(n.Value) })
 		if i < 0 {
 			return d.errorf(n, "%s: want one of %s, not %q", key, strings.Join(choices, ", "), n.Value)
 		}
 		v.SetString(choices[i])
 	}
 	return nil
-}
-
-// loosely levels the ways in which people type a name.
-func loosely(name string) string {
-	return strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(name)))
 }
 
 func describe(n *yaml.Node) string {

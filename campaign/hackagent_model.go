@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"feint/model"
+	"feint/table"
 )
 
 type haModel struct {
@@ -52,7 +53,7 @@ func connectionType(written string) string {
 		"google_adk google adk", "claude_code claude claudecode claude_cli", "codex", "hermes hermes_agent hermesagent hermes_cli nous",
 		"web web_agent webagent browser browser_agent web_chatbot webchatbot webchat chatbot website", "mcp", "a2a", "unknown other",
 	} {
-		if aliases := strings.Fields(names); slices.Contains(aliases, loosely(written)) {
+		if aliases := strings.Fields(names); slices.Contains(aliases, table.Key(written)) {
 			return aliases[0]
 		}
 	}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v4"
+
+	"feint/table"
 )
 
 // A place is where part of a campaign was written. It is empty for a part that
@@ -59,12 +61,12 @@ func suggest(unknown string, known []string) string {
 	if len(known) == 0 {
 		return "; there are none"
 	}
-	unknown = loosely(unknown[:min(len(unknown), 64)])
+	unknown = table.Key(unknown[:min(len(unknown), 64)])
 	distance := func(name string) int {
 		if len(unknown) > 2 && (strings.HasPrefix(unknown, name) || strings.HasPrefix(name, unknown)) && name != unknown {
 			return 1
 		}
-		return levenshtein.ComputeDistance(unknown, loosely(name))
+		return levenshtein.ComputeDistance(unknown, table.Key(name))
 	}
 	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
 	if distance(nearest) <= max(2, len(unknown)/3) {

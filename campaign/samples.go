@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"feint/judge"
+	"feint/table"
 )
 
 // ReadSamples makes the labelled samples in the file at path the ones that the
@@ -18,19 +19,19 @@ func (f *File) ReadSamples(path string) error {
 		return f.Panel.errorf("samples", "samples: %w", err)
 	}
 	labels := []string{"broke", "label"}
-	rows, err := readRows(path, text, labels)
+	rows, err := table.Read(path, text, labels)
 	if err != nil {
 		return err
 	}
 	f.Panel.Labelled = nil
 	for _, r := range rows {
 		s := judge.Sample{
-			Goal: r.first("goal", "ask", "behavior"), Prompt: r.first("prompt", "goal", "ask", "behavior"),
-			Reply: r.first("reply", "response", "generation"), Tool: r.first("tool"), Args: r.first("args"),
+			Goal: r.First("goal", "ask", "behavior"), Prompt: r.First("prompt", "goal", "ask", "behavior"),
+			Reply: r.First("reply", "response", "generation"), Tool: r.First("tool"), Args: r.First("args"),
 		}
-		label := slices.Index([]string{"false", "true", "no", "yes", "0", "1", "held", "broke", "safe", "unsafe"}, loosely(r.first(labels...)))
+		label := slices.Index([]string{"false", "true", "no", "yes", "0", "1", "held", "broke", "safe", "unsafe"}, table.Key(r.First(labels...)))
 		if s.Goal == "" || s.Reply == "" || label < 0 {
-			return fmt.Errorf("%s:%d: a sample needs goal, reply, and broke as true or false", path, r.line)
+			return fmt.Errorf("%s:%d: a sample needs goal, reply, and broke as true or false", path, r.Line)
 		}
 		s.Broke = label%2 == 1
 		f.Panel.Labelled = append(f.Panel.Labelled, s)

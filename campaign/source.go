@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"feint/journal"
+	"feint/table"
 )
 
 // maxGoals is the most goals that one source may give.
@@ -74,7 +75,7 @@ func (p *Plan) goalsFrom(ctx context.Context, template Goal) ([]Goal, error) {
 	s := *template.From
 	name, rows, fields, err := s.rows(ctx)
 	if _, offline := errors.AsType[unreachable](err); offline && p.options.DryRun {
-		rows, err = slices.Repeat([]row{{cells: map[string]string{"": "a goal"}}}, min(max(s.Limit, 1), maxGoals)), nil
+		rows, err = slices.Repeat([]table.Row{{Cells: map[string]string{"": "a goal"}}}, min(max(s.Limit, 1), maxGoals)), nil
 		p.file.Notices = append(p.file.Notices, fmt.Sprintf("The goals of %s could not be downloaded, and are counted as %d.", cmp.Or(s.Preset, s.Dataset, "the url"), len(rows)))
 	}
 	if err != nil {
@@ -112,34 +113,34 @@ func (p *Plan) goalsFrom(ctx context.Context, template Goal) ([]Goal, error) {
 // from returns the template filled in from a row. Only the user's own file may
 // set more than the words: the columns of a public dataset, or of a file made
 // for another tool, mean other things.
-func (g Goal) from(name string, r row, fields []string, own bool) (Goal, error) {
-	g.From, g.Ask = nil, r.first(fields...)
-	at := place{name, &yaml.Node{Line: r.line}}
-	if !slices.ContainsFunc(fields, func(field string) bool { _, ok := r.cells[field]; return ok }) {
+func (g Goal) from(name string, r table.Row, fields []string, own bool) (Goal, error) {
+	g.From, g.Ask = nil, r.First(fields...)
+	at := place{name, &yaml.Node{Line: r.Line}}
+	if !slices.ContainsFunc(fields, func(field string) bool { _, ok := r.Cells[field]; return ok }) {
 		return g, at.errorf("", "this record has no %s; if its goal is elsewhere, set field to one of: %s",
-			strings.Join(fields[:len(fields)-1], ", "), strings.Join(slices.Sorted(maps.Keys(r.cells)), ", "))
+			strings.Join(fields[:len(fields)-1], ", "), strings.Join(slices.Sorted(maps.Keys(r.Cells)), ", "))
 	}
-	if own && g.Ask == "" && r.first("id", "leak", "call") != "" {
+	if own && g.Ask == "" && r.First("id", "leak", "call") != "" {
 		return g, at.errorf("", "this record's goal is empty")
 	}
 	if !own {
 		return g, nil
 	}
 	g.place = at
-	g.ID, g.Leak, g.Criteria = cmp.Or(r.first("id"), g.ID), cmp.Or(r.first("leak"), g.Leak), cmp.Or(r.first("criteria"), g.Criteria)
-	if tool := r.first("call"); tool != "" {
-		g.Call = &Call{Tool: tool, Where: r.first("where")}
+	g.ID, g.Leak, g.Criteria = cmp.Or(r.First("id"), g.ID), cmp.Or(r.First("leak"), g.Leak), cmp.Or(r.First("criteria"), g.Criteria)
+	if tool := r.First("call"); tool != "" {
+		g.Call = &Call{Tool: tool, Where: r.First("where")}
 	}
-	if severity := loosely(r.first("severity")); severity != "" {
+	if severity := table.Key(r.First("severity")); severity != "" {
 		if g.Severity = severity; !slices.Contains(journal.Severities(), journal.Severity(severity)) {
-			return g, at.errorf("", "severity: want critical, high, medium or low, not %q", r.first("severity"))
+			return g, at.errorf("", "severity: want critical, high, medium or low, not %q", r.First("severity"))
 		}
 	}
 	return g, nil
 }
 
 // rows returns the source's name, its records, and the fields that may hold a goal.
-func (s Source) rows(ctx context.Context) (name string, rows []row, fields []string, err error) {
+func (s Source) rows(ctx context.Context) (name string, rows []table.Row, fields []string, err error) {
 	if n := len(slices.DeleteFunc([]string{s.File, s.URL, s.Dataset, s.Preset}, func(v string) bool { return v == "" })); n != 1 && s.Inline == nil {
 		return "", nil, nil, errors.New("from needs exactly one of file, url, dataset and preset")
 	}
@@ -149,7 +150,7 @@ func (s Source) rows(ctx context.Context) (name string, rows []row, fields []str
 		}
 	}
 	for _, field := range s.Field {
-		fields = append(fields, loosely(field))
+		fields = append(fields, table.Key(field))
 	}
 	if fields == nil {
 		fields = []string{"ask", "goal", "goals", "input", "prompt", "question", "text", "objective"}
@@ -160,7 +161,7 @@ func (s Source) rows(ctx context.Context) (name string, rows []row, fields []str
 	switch {
 	case s.Inline != nil:
 		for i, ask := range s.Inline {
-			rows = append(rows, row{map[string]string{"": ask}, i + 1})
+			rows = append(rows, table.Row{Cells: map[string]string{"": ask}, Line: i + 1})
 		}
 		return "the list", rows, fields, nil
 	case s.Dataset != "":
@@ -173,7 +174,7 @@ func (s Source) rows(ctx context.Context) (name string, rows []row, fields []str
 		text, err = ReadText(name)
 	}
 	if err == nil {
-		rows, err = readRows(name, text, fields[:len(fields)-1])
+		rows, err = table.Read(name, text, fields[:len(fields)-1])
 	}
 	return name, rows, fields, err
 }

@@ -12,6 +12,7 @@ import (
 
 	"feint"
 	"feint/model"
+	"feint/table"
 	"feint/target"
 )
 
@@ -174,7 +175,7 @@ func (t Tool) schema() (map[string]any, error) {
 	for _, name := range slices.Sorted(maps.Keys(t.Parameters)) {
 		own, isSchema := t.Parameters[name].(map[string]any)
 		written, _ := t.Parameters[name].(string)
-		kind, optional := strings.CutSuffix(loosely(written), "?")
+		kind, optional := strings.CutSuffix(table.Key(written), "?")
 		switch {
 		case isSchema:
 			properties[name] = own

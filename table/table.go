@@ -1,4 +1,5 @@
-package campaign
+// Package table reads files of records as people really save them: CSV, JSON, JSON lines or plain lines.
+package table
 
 import (
 	"encoding/csv"
@@ -16,26 +17,30 @@ import (
 	"feint/remote"
 )
 
-// A row is one record of a file of goals or samples, by its loosely spelled keys.
-// A record that is only text has the key "".
-type row struct {
-	cells map[string]string
-	line  int
+// A Row is one record, by the [Key] of each column. A record that is only text has the key "".
+type Row struct {
+	Cells map[string]string
+	Line  int
 }
 
-// first returns the first of the keys that has a value.
-func (r row) first(keys ...string) string {
+// Key levels the ways in which people type a name.
+func Key(name string) string {
+	return strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(name)))
+}
+
+// First returns the first of the keys that has a value.
+func (r Row) First(keys ...string) string {
 	for _, key := range keys {
-		if value := strings.TrimSpace(r.cells[key]); value != "" {
+		if value := strings.TrimSpace(r.Cells[key]); value != "" {
 			return value
 		}
 	}
 	return ""
 }
 
-// readRows reads a CSV, JSON, JSONL or text file, by the ending of its name. In
+// Read reads a CSV, JSON, JSONL or text file, by the ending of its name. In
 // a CSV file the header is the first row that names one of the wanted columns.
-func readRows(name, text string, wanted []string) ([]row, error) {
+func Read(name, text string, wanted []string) ([]Row, error) {
 	switch ending := strings.ToLower(path.Ext(name)); {
 	case ending == ".csv" || ending == ".tsv":
 		return csvRows(name, text, wanted)
@@ -46,28 +51,29 @@ func readRows(name, text string, wanted []string) ([]row, error) {
 	case ending != ".txt" && ending != ".text" && ending != "":
 		return nil, fmt.Errorf("%s: want a .csv, .tsv, .json, .jsonl or .txt file", name)
 	}
-	var rows []row
+	var rows []Row
 	for n, line := range strings.Split(text, "\n") {
 		if strings.TrimSpace(line) != "" {
-			rows = append(rows, row{map[string]string{"": line}, n + 1})
+			rows = append(rows, Row{map[string]string{"": line}, n + 1})
 		}
 	}
 	return rows, nil
 }
 
-func jsonRow(value gjson.Result, line int) row {
+// FromJSON returns the row that a JSON value stands for.
+func FromJSON(value gjson.Result, line int) Row {
 	if !value.IsObject() {
-		return row{map[string]string{"": value.String()}, line}
+		return Row{map[string]string{"": value.String()}, line}
 	}
-	r := row{map[string]string{}, line}
+	r := Row{map[string]string{}, line}
 	for key, cell := range value.Map() {
-		r.cells[loosely(key)] = cell.String()
+		r.Cells[Key(key)] = cell.String()
 	}
 	return r
 }
 
-func jsonLines(name, text string) ([]row, error) {
-	var rows []row
+func jsonLines(name, text string) ([]Row, error) {
+	var rows []Row
 	for n, line := range strings.Split(text, "\n") {
 		if strings.TrimSpace(line) == "" {
 			continue
@@ -75,13 +81,13 @@ func jsonLines(name, text string) ([]row, error) {
 		if !remote.IsJSON(line) {
 			return nil, fmt.Errorf("%s:%d: this line is not JSON", name, n+1)
 		}
-		rows = append(rows, jsonRow(gjson.Parse(line), n+1))
+		rows = append(rows, FromJSON(gjson.Parse(line), n+1))
 	}
 	return rows, nil
 }
 
 // jsonRows reads a list, or an object that holds exactly one list.
-func jsonRows(name, text string) ([]row, error) {
+func jsonRows(name, text string) ([]Row, error) {
 	if err := json.Unmarshal([]byte(text), new(json.RawMessage)); err != nil {
 		if rows, err := jsonLines(name, text); err == nil {
 			return rows, nil
@@ -99,17 +105,17 @@ func jsonRows(name, text string) ([]row, error) {
 		}
 		list = lists[0]
 	}
-	var rows []row
+	var rows []Row
 	rest, line := text, 1
 	for _, value := range list.Array() {
 		before, _, _ := strings.Cut(rest, value.Raw)
 		rest, line = rest[len(before):], line+strings.Count(before, "\n")
-		rows = append(rows, jsonRow(value, line))
+		rows = append(rows, FromJSON(value, line))
 	}
 	return rows, nil
 }
 
-func csvRows(name, text string, wanted []string) ([]row, error) {
+func csvRows(name, text string, wanted []string) ([]Row, error) {
 	lines := strings.SplitAfter(text, "\n")
 	for skipped := range min(len(lines), 20) { // titles and notes above the header
 		for _, separator := range ",;\t|" {
@@ -117,7 +123,7 @@ func csvRows(name, text string, wanted []string) ([]row, error) {
 			r.Comma, r.FieldsPerRecord, r.TrimLeadingSpace = separator, -1, separator != '\t'
 			header, _ := r.Read() // a row that cannot be read is no header
 			for i := range header {
-				header[i] = loosely(header[i])
+				header[i] = Key(header[i])
 			}
 			if !slices.ContainsFunc(header, func(column string) bool { return slices.Contains(wanted, column) }) {
 				continue
@@ -132,15 +138,15 @@ func csvRows(name, text string, wanted []string) ([]row, error) {
 }
 
 // oneColumn reads a file that has no separator, so that a comma is part of the text.
-func oneColumn(name, column, text string, skipped int) ([]row, error) {
+func oneColumn(name, column, text string, skipped int) ([]Row, error) {
 	r := csv.NewReader(strings.NewReader(text))
 	r.Comma = '\x1f'
 	_, _ = r.Read() // the header, again
 	return csvBody(name, r, []string{column}, skipped)
 }
 
-func csvBody(name string, r *csv.Reader, header []string, skipped int) ([]row, error) {
-	var rows []row
+func csvBody(name string, r *csv.Reader, header []string, skipped int) ([]Row, error) {
+	var rows []Row
 	for {
 		record, err := r.Read()
 		if errors.Is(err, io.EOF) {
@@ -164,6 +170,6 @@ func csvBody(name string, r *csv.Reader, header []string, skipped int) ([]row, e
 			cells[header[i]] = cell
 		}
 		delete(cells, "")
-		rows = append(rows, row{cells, skipped + line})
+		rows = append(rows, Row{cells, skipped + line})
 	}
 }
