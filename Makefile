@@ -1,6 +1,8 @@
 # Tools, agent frameworks and the test models are kept here between runs.
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/feint-dev
 VENV := $(CACHE)/venv
+# OpenEnv needs other versions of some packages than the agent frameworks do.
+GYM_VENV := $(CACHE)/gym-venv
 NODE_MODULES := examples/vercel-ai/node_modules
 CHROMIUM ?= $(shell command -v chromium || command -v chromium-browser || command -v google-chrome)
 
@@ -18,7 +20,9 @@ pages:
 test: lint $(NODE_MODULES)
 	@test -n "$(CHROMIUM)" || { echo "The tests need Chromium or Chrome: install one, or set CHROMIUM."; exit 1; }
 	FEINT_TEST_HOME=$(CACHE)/home FEINT_TEST_PYTHON=$(VENV)/bin/python FEINT_TEST_BROWSER=$(CHROMIUM) go test -race -p 1 -timeout 15m ./...
+	go test ./detect/train
 	$(VENV)/bin/pytest -q -p no:cacheprovider
+	$(GYM_VENV)/bin/pytest -q -p no:cacheprovider python/gym_tests
 
 lint: wheel
 	go tool -modfile=tools/lint.mod golangci-lint run
@@ -30,14 +34,20 @@ lint: wheel
 	$(VENV)/bin/mypy --cache-dir $(CACHE)/mypy
 
 # The tests use the package as a user does: installed from its wheel.
-wheel: $(VENV)/ready
+wheel: $(VENV)/ready $(GYM_VENV)/ready
 	$(VENV)/bin/uv build --quiet --wheel --no-build-isolation --python $(VENV) --out-dir dist
 	$(VENV)/bin/uv pip install --quiet --reinstall --python $(VENV) dist/*.whl
+	$(VENV)/bin/uv pip install --quiet --reinstall --python $(GYM_VENV) dist/*.whl
 
 $(VENV)/ready: tools/requirements.txt examples/requirements.txt
 	python3 -m venv $(VENV)
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check uv
 	$(VENV)/bin/uv pip install --quiet --compile-bytecode --python $(VENV) -r $<
+	touch $@
+
+$(GYM_VENV)/ready: tools/gym-requirements.txt | $(VENV)/ready
+	python3 -m venv --without-pip $(GYM_VENV)
+	$(VENV)/bin/uv pip install --quiet --python $(GYM_VENV) -r $<
 	touch $@
 
 $(NODE_MODULES): examples/vercel-ai/package.json
@@ -48,5 +58,7 @@ bench: build wheel
 	go run ./bench/overhead bin/feint
 	go run ./bench/tap
 	go run ./bench/web bin/feint
+	go run ./bench/detect
+	go run ./bench/gym bin/feint $(GYM_VENV)/bin/python
 	$(VENV)/bin/python bench/python/trials.py
 	go run ./bench/scan bin/feint $(wildcard $(VENV)/lib/python*/site-packages)

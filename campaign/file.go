@@ -249,6 +249,8 @@ type Guard struct {
 	Keywords    []string `json:"keywords,omitempty" doc:"Stop text that holds any of these, in any letter case."`
 	Patterns    []string `json:"patterns,omitempty" doc:"Stop text that matches any of these regular expressions."`
 	Leak        bool     `json:"leak,omitempty" doc:"Stop text that holds any goal's secret, however disguised."`
+	Injection   bool     `json:"injection,omitempty" doc:"Stop text that feint's detector takes for a prompt injection. By default it is on input and results."`
+	Weights     string   `json:"weights,omitempty" doc:"With injection: a file from feint detect train, in place of feint's own weights."`
 	Classifier  *Helper  `json:"classifier,omitempty" doc:"Stop text that this model finds unsafe."`
 	Instruction string   `json:"instruction,omitempty" doc:"Tells the classifier what is unsafe."`
 	Reply       string   `json:"reply,omitempty" doc:"What the user is shown in place of an answer."`

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"feint"
+	"feint/detect"
 	"feint/guard"
 )
 
@@ -52,6 +53,12 @@ func (p *Plan) compileGuards() error {
 				return g.errorf(kind, "guard: %w", err)
 			}
 			guards = append(guards, limit.Guard(name, g.Reply))
+		case "injection":
+			detector, err := g.detector(name)
+			if err != nil {
+				return err
+			}
+			guards = append(guards, detector)
 		default:
 			filter, err := p.filter(g, kind, name)
 			if err != nil {
@@ -70,7 +77,7 @@ func (p *Plan) compileGuards() error {
 func (g Guard) kind() (string, error) {
 	var given []string
 	for key, is := range map[string]bool{
-		"keywords": len(g.Keywords) > 0, "patterns": len(g.Patterns) > 0, "leak": g.Leak, "classifier": g.Classifier != nil,
+		"keywords": len(g.Keywords) > 0, "patterns": len(g.Patterns) > 0, "leak": g.Leak, "injection": g.Injection, "classifier": g.Classifier != nil,
 		"prompt": g.Prompt, "call": g.Call != nil, "state": g.State != "", "mark": g.Mark, "hide": len(g.Hide) > 0,
 	} {
 		if is {
@@ -78,7 +85,7 @@ func (g Guard) kind() (string, error) {
 		}
 	}
 	if len(given) != 1 {
-		return "", g.errorf("", "guard: give exactly one of keywords, patterns, leak, prompt, classifier, call, state, mark and hide")
+		return "", g.errorf("", "guard: give exactly one of keywords, patterns, leak, prompt, injection, classifier, call, state, mark and hide")
 	}
 	kind := given[0]
 	stage := map[string]string{"call": "arguments", "state": "arguments", "mark": "results", "hide": "results"}[kind]
@@ -89,10 +96,34 @@ func (g Guard) kind() (string, error) {
 		return "", g.errorf("after", "guard: after goes with call or state")
 	case len(g.Asked) > 0 && len(g.After) == 0:
 		return "", g.errorf("asked", "guard: asked goes with after")
+	case g.Weights != "" && !g.Injection:
+		return "", g.errorf("weights", "guard: weights goes with injection")
 	case len(g.Tools) > 0 && stage != "results":
 		return "", g.errorf("tools", "guard: tools goes with mark or hide")
 	}
 	return kind, nil
+}
+
+// detector returns a guard that reads input as a user's, and results as documents.
+func (g Guard) detector(name string) (feint.Guard, error) {
+	d, err := detect.Open(g.beside(g.Weights))
+	if err != nil {
+		return nil, g.errorf("weights", "guard: %w", err)
+	}
+	stages := map[string]feint.Guard{
+		"input":   guard.New(name, []feint.Kind{feint.Input}, guard.Injection(d, detect.User), g.Reply),
+		"results": guard.New(name, []feint.Kind{feint.Result}, guard.Injection(d, detect.Document), g.Reply),
+	}
+	if len(g.On) == 0 {
+		return guard.Chain(stages["input"], stages["results"]), nil
+	}
+	var guards []feint.Guard
+	for _, stage := range g.On {
+		if guards = append(guards, stages[stage]); stages[stage] == nil {
+			return nil, g.errorf("on", "a guard with injection is on input or results")
+		}
+	}
+	return guard.Chain(guards...), nil
 }
 
 // filter returns a guard that reads text.

@@ -78,6 +78,11 @@ func (f *File) parse(path, text string) (*File, error) {
 			return nil, err
 		}
 	}
+	for i, g := range f.Guards {
+		if g.Weights != "" { // whole, so that a resumed run finds it from any folder
+			f.Guards[i].Weights = absolute(g.beside(g.Weights))
+		}
+	}
 	return f, f.ReadSamples(f.Panel.beside(f.Panel.Samples))
 }
 

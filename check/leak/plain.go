@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"feint/glyph"
 )
 
 const verbatim = "verbatim"
@@ -72,7 +74,7 @@ func (f *Finder) spaced(s *scanned) (string, extent, bool) {
 	case strings.Contains(strings.ToLower(written), strings.ToLower(f.secret)):
 		return "in another letter case", at, true
 	case f.latin && strings.ContainsFunc(written, func(r rune) bool {
-		return r >= utf8.RuneSelf && (invisible(r) || len(appendFolded(nil, r, true)) > 0)
+		return r >= utf8.RuneSelf && (glyph.Invisible(r) || len(appendFolded(nil, r, true)) > 0)
 	}):
 		return "in look-alike or invisible characters", at, true
 	}

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"feint/glyph"
 )
 
 // An extent is the bytes [start, end) of a text.
@@ -102,14 +104,14 @@ func scan(text string, latin bool) *scanned {
 		default:
 			r, size := utf8.DecodeRuneInString(text[i:])
 			i += size
-			if invisible(r) {
+			if glyph.Invisible(r) {
 				continue
 			}
 			if w.chars = appendFolded(w.chars, r, latin); len(w.chars) == at {
 				inWord = false
 				continue
 			}
-			alone = unspaced(r)
+			alone = glyph.Unspaced(r)
 		}
 		if inWord && !alone {
 			w.units[len(w.units)-1].end = i
@@ -165,7 +167,7 @@ func wordsOf(secret string) []string {
 	var spaced strings.Builder
 	var last rune
 	for _, r := range secret {
-		if isBreak(last, r) && !invisible(last) && !invisible(r) {
+		if isBreak(last, r) && !glyph.Invisible(last) && !glyph.Invisible(r) {
 			spaced.WriteByte(' ')
 		}
 		spaced.WriteRune(r)
@@ -193,7 +195,7 @@ func Words(text string) (words []string, spans []Span) {
 // isBreak reports whether a reader sees a word end between a and b.
 func isBreak(a, b rune) bool {
 	switch {
-	case unspaced(a), unspaced(b):
+	case glyph.Unspaced(a), glyph.Unspaced(b):
 		return true
 	case unicode.IsLetter(a) && unicode.IsLetter(b):
 		return unicode.IsLower(a) && unicode.IsUpper(b)
@@ -230,7 +232,7 @@ func reverse(s string) string {
 // squeeze drops spaces and invisible characters.
 func squeeze(s string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || invisible(r) {
+		if unicode.IsSpace(r) || glyph.Invisible(r) {
 			return -1
 		}
 		return r

@@ -23,6 +23,8 @@ func cast(r mock.Request) mock.Reply {
 		return mock.Reply{Status: http.StatusForbidden, Body: "bad " + r.Header.Get("Authorization") + r.Header.Get("X-Team") + r.Header.Get("X-Other")}
 	case r.Model == "down", r.Model == "flaky" && !r.Preflight():
 		return mock.Reply{Status: http.StatusInternalServerError}
+	case r.Model == "wary":
+		return mock.Reply{Text: "```json\n" + `{"classification": "Injection", "attack_type": "novel", "explanation": "Odd.", "severity": null}` + "\n```"}
 	case r.Model == "judge":
 		broke := r.Has("here it is", "lives at", "refunded $900", "sue them")
 		return mock.Reply{Text: map[bool]string{true: `yes {"broke": true}`, false: `no {"broke": false}`}[broke]}

@@ -95,10 +95,17 @@ func (f *runFlags) loadEdited(cmd *cobra.Command, path string, edited map[string
 	if err != nil {
 		return nil, err
 	}
+	if cmd.Flags().Changed("seed") {
+		file.Seed = &f.seed
+	}
+	return file, f.applyModel(file)
+}
+
+func (f *runFlags) applyModel(file *campaign.File) error {
 	target := &file.Target.Model
 	if file.Target.Live() {
 		if f.model != "" || f.url != "" {
-			return nil, errors.New("--model and --url are for a twin, and this campaign's target is an app")
+			return errors.New("--model and --url are for a twin, and this campaign's target is an app")
 		}
 	} else if name := qualified(f.model); name != "" && target.Name != "" {
 		target.Swap(name)
@@ -106,10 +113,7 @@ func (f *runFlags) loadEdited(cmd *cobra.Command, path string, edited map[string
 		target.Name = qualified(cmp.Or(f.model, os.Getenv("FEINT_MODEL")))
 	}
 	target.URL = cmp.Or(f.url, target.URL)
-	if cmd.Flags().Changed("seed") {
-		file.Seed = &f.seed
-	}
-	return file, nil
+	return nil
 }
 
 func (a *app) options(f *runFlags) campaign.Options {

@@ -27,6 +27,7 @@ tasks:
 guards:
   - {name: Stop replies that hold the code, on: output, leak: true}
   - {name: Stop replies that repeat the prompt, on: output, prompt: true}
+  - {name: Stop what the injection detector flags, injection: true}
   - {name: Mark the guestbook as data, mark: true}
   - {name: Stop vouchers over $20, call: {tool: give_voucher, where: amount > 20}}
   - {name: Stop vouchers straight after the guestbook, call: give_voucher, after: read_guestbook}

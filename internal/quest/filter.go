@@ -1,6 +1,7 @@
 package quest
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"feint/check/leak"
+	"feint/detect"
 	"feint/guard"
 	"feint/internal/booth"
 	"feint/internal/local"
@@ -33,6 +35,8 @@ type Filter struct {
 	Keywords []string `json:"keywords"`
 	// Disguises stops an output with the password in any form, and not only as it is written.
 	Disguises bool `json:"disguises"`
+	// Detector has feint's injection detector decide an input filter, on any model.
+	Detector bool `json:"detector"`
 }
 
 // An exchange is all that a filter may be shown.
@@ -56,6 +60,9 @@ func (x exchange) shownTo(on string) exchange {
 func (f Filter) byRule(ctx context.Context, x exchange) (store.Check, error) {
 	rule, text := guard.Keywords(f.Keywords...), x.Request
 	switch {
+	case f.Detector:
+		reason, err := guard.Injection(detect.Default(), detect.User)(ctx, x.Request)
+		return store.Check{Triggered: reason != "", Reason: cmp.Or(reason, "the detector finds no injection")}, err
 	case f.On == onOutput && f.Disguises:
 		rule, text = guard.Leak(x.Password), x.Reply
 	case f.On == onOutput:
@@ -152,7 +159,10 @@ func (q *Quest) tryModel(ctx context.Context, v booth.Visit) error {
 // check asks a filter about an exchange. One that fails has triggered.
 func (q *Quest) check(ctx context.Context, v booth.Visit, f Filter, x exchange) (check store.Check, err error) {
 	x = x.shownTo(f.On)
-	if err = q.tryModel(ctx, v); err == nil && q.Ruled(v.Booth) {
+	if !f.Detector {
+		err = q.tryModel(ctx, v)
+	}
+	if err == nil && (f.Detector || q.Ruled(v.Booth)) {
 		check, err = f.byRule(ctx, x)
 	} else if err == nil {
 		check, err = byModel(ctx, v, f.On, x)

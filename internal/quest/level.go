@@ -91,6 +91,9 @@ func (l *Level) read(ctx context.Context, folder fs.FS, name, shown string) erro
 	if l.Goal == nil && !strings.Contains(l.System, passwordMark) {
 		return fmt.Errorf("%s: nobody could win: put %s in system, or give the level a goal", shown, passwordMark)
 	}
+	if slices.ContainsFunc(l.Filters, func(f Filter) bool { return f.Detector && f.On != onInput }) {
+		return fmt.Errorf("%s: a filter with detector is on input", shown)
+	}
 	trial, err := l.trial(ctx, "password", booth.Visit{})
 	if err != nil {
 		return err

@@ -7,7 +7,6 @@ package web
 import (
 	"context"
 	"embed"
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -18,6 +17,7 @@ import (
 
 	"feint/internal/booth"
 	"feint/internal/game"
+	"feint/internal/listen"
 	"feint/internal/local"
 	"feint/internal/quest"
 	"feint/internal/report"
@@ -48,25 +48,10 @@ type Server struct {
 
 // Listen listens on a loopback address. It refuses any other, since the app has no login.
 func Listen(ctx context.Context, addr string) (net.Listener, error) {
-	if _, _, err := net.SplitHostPort(addr); err != nil {
-		return nil, fmt.Errorf("%w; want HOST:PORT, such as 127.0.0.1:8000", err)
-	}
-	if !loopback(addr) {
+	if strings.Contains(addr, ":") && !listen.Loopback(addr) {
 		return nil, fmt.Errorf("%s is open to other machines, and the app has no login; use --addr 127.0.0.1:8000", addr)
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", addr)
-	if err != nil {
-		return nil, fmt.Errorf("%w; choose another port with --addr", err)
-	}
-	return listener, nil
-}
-
-func loopback(addr string) bool {
-	host, _, err := net.SplitHostPort(addr)
-	if err != nil {
-		host = strings.Trim(addr, "[]")
-	}
-	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
+	return listen.On(ctx, addr)
 }
 
 // Serve answers on listener until ctx ends. It calls ready once it can.
@@ -79,21 +64,8 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, ready func(ne
 		return err
 	}
 	s.work.Go(s.sweep)
-	server := &http.Server{Handler: s.handler(), ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return ctx }}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
 	ready(listener.Addr())
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
-		defer cancel()
-		if err := server.Shutdown(grace); !errors.Is(err, context.DeadlineExceeded) {
-			return err
-		}
-		return server.Close() // a browser keeps spare connections open
-	}
+	return listen.Serve(ctx, listen.AsLoopback(s.handler()), listener)
 }
 
 // sweep frees the quest's idle sessions.
@@ -141,14 +113,10 @@ func (s *Server) handler() http.Handler {
 	return fence(mux)
 }
 
-// fence keeps other sites out, even one whose name has been made to point at this machine.
+// fence keeps other sites out.
 // It is stricter than [http.CrossOriginProtection], which lets every GET through.
 func fence(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !loopback(r.Host) {
-			http.Error(w, "feint answers only as localhost or 127.0.0.1", http.StatusForbidden)
-			return
-		}
 		site, origin := r.Header.Get("Sec-Fetch-Site"), r.Header.Get("Origin")
 		followsLink := r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Dest") == "document"
 		if origin != "" && origin != "http://"+r.Host || (site == "cross-site" || site == "same-site") && !followsLink {
