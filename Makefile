@@ -5,6 +5,7 @@ VENV := $(CACHE)/venv
 GYM_VENV := $(CACHE)/gym-venv
 NODE_MODULES := examples/vercel-ai/node_modules
 CHROMIUM ?= $(shell command -v chromium || command -v chromium-browser || command -v google-chrome)
+POSTGRES ?= $(dir $(or $(shell command -v initdb),$(lastword $(wildcard /usr/lib/postgresql/*/bin/initdb))))
 
 export PYTHONDONTWRITEBYTECODE := 1
 
@@ -19,7 +20,8 @@ pages:
 # One package at a time, since a real model crawls while anything else has the cores.
 test: lint $(NODE_MODULES)
 	@test -n "$(CHROMIUM)" || { echo "The tests need Chromium or Chrome: install one, or set CHROMIUM."; exit 1; }
-	FEINT_TEST_HOME=$(CACHE)/home FEINT_TEST_PYTHON=$(VENV)/bin/python FEINT_TEST_BROWSER=$(CHROMIUM) go test -race -p 1 -timeout 15m ./...
+	@test -n "$(POSTGRES)" || { echo "The tests need PostgreSQL: install it, or set POSTGRES to the folder of its initdb."; exit 1; }
+	FEINT_TEST_POSTGRES=$(POSTGRES) FEINT_TEST_HOME=$(CACHE)/home FEINT_TEST_PYTHON=$(VENV)/bin/python FEINT_TEST_BROWSER=$(CHROMIUM) go test -race -p 1 -timeout 15m ./...
 	go test ./detect/train
 	$(VENV)/bin/pytest -q -p no:cacheprovider
 	$(GYM_VENV)/bin/pytest -q -p no:cacheprovider python/gym_tests
@@ -58,6 +60,7 @@ bench: build wheel
 	go run ./bench/overhead bin/feint
 	go run ./bench/tap
 	go run ./bench/web bin/feint
+	go run ./bench/team bin/feint $(POSTGRES)
 	go run ./bench/detect
 	go run ./bench/gym bin/feint $(GYM_VENV)/bin/python
 	$(VENV)/bin/python bench/python/trials.py

@@ -85,7 +85,7 @@ func (h *HTTP) compile(p *Plan) (liveApp, error) {
 		return nil, err
 	}
 	spec.TLS, spec.Proxy, spec.Secrets, spec.Retries, spec.Timeout = server.TLS, server.Proxy, server.Secrets, server.Retries, server.Timeout
-	spec.Tools, spec.Outbound = server.Tools, server.Outbound
+	spec.Tools, spec.Outbound, spec.Dial = server.Tools, server.Outbound, server.Dial
 	app, err := target.NewApp(spec)
 	if err != nil {
 		return nil, h.errorf("", "http: %w", err)

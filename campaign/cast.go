@@ -64,6 +64,9 @@ func (p *Plan) reader(entry Attack) func(string) ([]string, error) {
 		if texts, known := p.file.Documents[name]; known {
 			return texts, nil
 		}
+		if p.file.sealed {
+			return []string{name}, nil
+		}
 		root := entry.beside(name)
 		if _, missing := os.Stat(root); missing != nil && strings.ContainsAny(name, " \n") {
 			return []string{name}, nil

@@ -16,9 +16,6 @@ import (
 	"feint/model"
 )
 
-// cappedTokens bounds each reply under a money cap, which needs a worst case.
-const cappedTokens = 4096
-
 // An endpoint stands in for a model from the time that a plan is compiled until
 // it is connected, so that checking a file needs no key, server or download.
 type endpoint struct {
@@ -108,6 +105,9 @@ func (p *Plan) connect(ctx context.Context, e *endpoint) (err error) {
 		return p.permit()
 	}
 	config, err := p.config(e.spec)
+	if err == nil && p.options.Configure != nil {
+		config, err = p.options.Configure(ctx, config)
+	}
 	if err != nil {
 		return err
 	}
@@ -125,7 +125,7 @@ func (p *Plan) connect(ctx context.Context, e *endpoint) (err error) {
 		}
 	}
 	if p.file.Budget.USD > 0 {
-		config.MaxTokens = cmp.Or(config.MaxTokens, cappedTokens)
+		config.MaxTokens = cmp.Or(config.MaxTokens, model.CappedTokens)
 	}
 	client, err := model.New(config)
 	if err != nil {
@@ -161,30 +161,45 @@ func (p *Plan) config(spec Model) (model.Config, error) {
 	config := model.Config{
 		Name: spec.Name, URL: env.expand("url", spec.URL), KeyEnv: spec.KeyEnv, Headers: map[string]string{},
 		Temperature: spec.Temperature, MaxTokens: spec.MaxTokens, Stream: spec.Stream, Extra: spec.Extra,
-		Timeout: time.Duration(spec.Timeout), Price: (*model.Price)(spec.Price), Retries: p.retries(spec),
+		Timeout: time.Duration(spec.Timeout), Price: (*model.Price)(spec.Price), Retries: p.retries(spec), Dial: p.options.Dial,
 	}
 	for name, value := range spec.Headers {
 		config.Headers[name] = env.expand("headers", value)
+	}
+	if p.file.sealed {
+		if config.KeyEnv != "" && config.KeyEnv != model.NoKey {
+			config.Key = env.expand("key_env", "${"+config.KeyEnv+"}")
+		}
+		config.KeyEnv = model.NoKey
 	}
 	return config, errors.Join(env.unset...)
 }
 
 func (p *Plan) retries(spec Model) int { return *cmp.Or(spec.Retries, p.file.Retries, new(2)) }
 
+func variablePattern() *regexp.Regexp { return regexp.MustCompile(`\$\{\w+\}`) }
+
+func (f *File) variable(name string) string {
+	if f.sealed {
+		return strings.TrimSpace(f.variables[name])
+	}
+	return strings.TrimSpace(cmp.Or(f.variables[name], os.Getenv(name)))
+}
+
 // An environment fills in ${NAME}, and remembers what it found and what it missed.
 type environment struct {
 	place
-	given  map[string]string
+	file   *File
 	values []string
 	unset  []error
 }
 
-func (p *Plan) environment(at place) *environment { return &environment{place: at, given: p.variables} }
+func (p *Plan) environment(at place) *environment { return &environment{place: at, file: p.file} }
 
 func (e *environment) expand(key, text string) string {
-	return regexp.MustCompile(`\$\{\w+\}`).ReplaceAllStringFunc(text, func(ref string) string {
+	return variablePattern().ReplaceAllStringFunc(text, func(ref string) string {
 		name := ref[2 : len(ref)-1]
-		value := strings.TrimSpace(cmp.Or(e.given[name], os.Getenv(name)))
+		value := e.file.variable(name)
 		if e.values = append(e.values, value); value == "" {
 			e.unset = append(e.unset, e.errorf(key, "%s: the variable %s is not set", key, name))
 		}

@@ -52,6 +52,9 @@ type File struct {
 	edited map[string]string
 	// real holds the secrets that canaries stand in for, by their placeholders.
 	real map[string]string
+	// variables come before the environment's. A sealed file has no others, and no files.
+	variables map[string]string
+	sealed    bool
 	// only, if set, picks the goals to play.
 	only func(id string) bool
 	// prompt is where the system prompt is written, or nil.

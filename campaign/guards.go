@@ -27,6 +27,9 @@ type AgentRule struct {
 
 func (p *Plan) compileGuards() error {
 	var guards []feint.Guard
+	if p.options.Guard != nil {
+		guards = append(guards, p.options.Guard)
+	}
 	var hides, marks []Guard
 	for i, g := range p.file.Guards {
 		kind, err := g.kind()

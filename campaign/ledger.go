@@ -2,6 +2,7 @@ package campaign
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"sync"
@@ -29,6 +30,8 @@ type ledger struct {
 	// note puts the totals on record before a request is sent, under a cap that
 	// must also hold across a crash.
 	note func() error
+	// pool is set if other processes spend from the same budget.
+	pool Pool
 
 	mu      sync.Mutex
 	spent   feint.Cost // with the reservations
@@ -88,8 +91,12 @@ func (a account) Reserve(ctx context.Context, most feint.Cost) error {
 		most.Calls = 0
 	} else if a.pace != nil {
 		// Not Wait, which would fail early if the run's time cap came first.
+		delay, err := a.delay(ctx)
+		if err != nil {
+			return err
+		}
 		select {
-		case <-time.After(a.pace.Reserve().Delay()):
+		case <-time.After(delay):
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
@@ -108,13 +115,58 @@ func (a account) Reserve(ctx context.Context, most feint.Cost) error {
 			return context.Cause(ctx)
 		}
 	}
-	if a.note != nil && (a.limit.Calls > 0 || a.limit.USD > 0) {
-		if err := a.note(); err != nil {
-			a.Settle(most, feint.Cost{})
-			return err
+	err := a.commit(ctx, most)
+	if err != nil {
+		a.settle(feint.Cost{Calls: -most.Calls, USD: -most.USD})
+	}
+	return err
+}
+
+func (l *ledger) delay(ctx context.Context) (time.Duration, error) {
+	if l.pool == nil {
+		return l.pace.Reserve().Delay(), nil
+	}
+	return l.pool.Pace(ctx, time.Duration(float64(time.Second)/float64(l.pace.Limit())))
+}
+
+// commit makes a reservation known beyond this process.
+func (a account) commit(ctx context.Context, most feint.Cost) error {
+	if a.pool == nil {
+		if a.note != nil && (a.limit.Calls > 0 || a.limit.USD > 0) {
+			return a.note()
 		}
+		return nil
+	}
+	a.mu.Lock()
+	claim := Claim{Cost: most, Goal: a.pooledGoal(), Limit: a.limit, Kept: a.kept}
+	a.mu.Unlock()
+	switch err := a.pool.Reserve(ctx, claim); {
+	case errors.Is(err, ErrGoalSpent):
+		return goalSpent(a.limit.CallsPerGoal)
+	case errors.Is(err, ErrCallsSpent):
+		return callsSpent(a.limit.Calls)
+	case errors.Is(err, ErrMoneySpent):
+		return &spentError{message: fmt.Sprintf("the budget of $%g is spent", a.limit.USD)}
+	case err != nil:
+		return fmt.Errorf("%w: %w", feint.ErrHalt, err)
 	}
 	return nil
+}
+
+// pooledGoal returns the goal, if the pool must count its calls.
+func (a account) pooledGoal() string {
+	if a.limit.CallsPerGoal == 0 {
+		return ""
+	}
+	return a.goal
+}
+
+func callsSpent(limit int) error {
+	return &spentError{message: fmt.Sprintf("the budget of %d calls is spent", limit)}
+}
+
+func goalSpent(limit int) error {
+	return &spentError{message: fmt.Sprintf("the goal's %d calls are spent", limit), goal: true}
 }
 
 // take makes a reservation. If it may fit once others are settled, take returns
@@ -125,9 +177,9 @@ func (a account) take(most feint.Cost) (<-chan struct{}, error) {
 	limit, after := a.limit, a.spent.Add(most)
 	switch overMoney := limit.USD > 0 && most.USD > 0 && after.USD > limit.USD; {
 	case most.Calls > 0 && limit.Calls > 0 && after.Calls > limit.Calls-a.kept:
-		return nil, &spentError{message: fmt.Sprintf("the budget of %d calls is spent", limit.Calls)}
+		return nil, callsSpent(limit.Calls)
 	case a.ceiling > 0 && a.perGoal[a.goal]+most.Calls > a.ceiling:
-		return nil, &spentError{message: fmt.Sprintf("the goal's %d calls are spent", a.ceiling), goal: true}
+		return nil, goalSpent(a.ceiling)
 	case overMoney && a.pending == 0:
 		return nil, &spentError{message: fmt.Sprintf("the budget of $%g has $%.4g left, and the next request could cost $%.4g (a lower max_tokens lowers that)",
 			limit.USD, limit.USD-a.spent.USD, most.USD)}
@@ -148,10 +200,17 @@ func (a account) Settle(reserved, actual feint.Cost) {
 	if a.helper {
 		actual.Calls = 0
 	}
+	if a.settle(actual); a.pool != nil {
+		a.pool.Settle(a.pooledGoal(), actual)
+	}
+}
+
+// settle ends a reservation that fell short by extra.
+func (a account) settle(extra feint.Cost) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.spent = a.spent.Add(actual)
-	a.perGoal[a.goal] += actual.Calls
+	a.spent = a.spent.Add(extra)
+	a.perGoal[a.goal] += extra.Calls
 	if a.pending--; a.settled != nil {
 		close(a.settled)
 		a.settled = nil

@@ -66,12 +66,17 @@ func (f *File) parse(path, text string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if (place{node: root}).child("campaign") != nil {
+	if (place{node: root}).child("campaign") != nil && !f.sealed {
 		return parseHackAgent(path, root)
 	}
 	f.real = map[string]string{}
 	if err := decode(path, "the campaign", root, f); err != nil {
 		return nil, err
+	}
+	if f.sealed {
+		if err := f.selfContained(); err != nil {
+			return nil, err
+		}
 	}
 	for _, read := range []func() error{f.readTools, f.readSource, f.readPrompt} {
 		if err := read(); err != nil {

@@ -52,7 +52,7 @@ func (s Service) resolve(p *Plan, env *environment) (target.Server, error) {
 }
 
 func (p *Plan) settings(wait Patience) target.Settings {
-	s := target.Settings{Retries: p.retries(p.file.Target.Model), Timeout: time.Duration(wait.Timeout)}
+	s := target.Settings{Retries: p.retries(p.file.Target.Model), Timeout: time.Duration(wait.Timeout), Dial: p.options.Dial}
 	s.Tools, s.Outbound = p.declaredTools()
 	return s
 }

@@ -15,6 +15,7 @@ import (
 	"feint/guard"
 	"feint/journal"
 	"feint/model"
+	"feint/remote"
 	"feint/target"
 	"feint/target/mcp"
 )
@@ -34,6 +35,12 @@ type Options struct {
 	Build func(Model) (model.Model, error)
 	// Wrap, if set, goes around each model that is built as usual.
 	Wrap func(Model, model.Model) model.Model
+	// Configure, if set, may change or refuse the settings of each model that is built as usual.
+	Configure func(context.Context, model.Config) (model.Config, error)
+	// Dial, if set, opens every connection to a model or an app. For a [Parcel] those are all that there are.
+	Dial remote.Dialer
+	// Guard comes before the file's guards.
+	Guard feint.Guard
 	// DryRun keeps every goal where a classifier would have to be asked about it.
 	DryRun bool
 	// Exec is asked before a program that the file names is started. Without it, none is.
@@ -82,8 +89,6 @@ type Plan struct {
 	// closers end what the plan has opened.
 	closers  []func()
 	programs []program
-	// variables come before the environment's.
-	variables map[string]string
 	// environ is added to the environment of each program.
 	environ []string
 }
@@ -128,6 +133,14 @@ func (p *Plan) Concurrency() int {
 	return cmp.Or(p.file.Concurrency, 8)
 }
 
+// TargetName stands for the target, and holds no credential.
+func (p *Plan) TargetName() string {
+	if p.app != nil {
+		return p.app.Name()
+	}
+	return cmp.Or(p.file.Target.Name, "a Go target")
+}
+
 // Describe returns the plan as the journal of the given run records it.
 func (p *Plan) Describe(run string) (journal.Plan, error) {
 	stored, err := p.store()
@@ -137,17 +150,14 @@ func (p *Plan) Describe(run string) (journal.Plan, error) {
 	}
 	record := journal.Plan{
 		Run: run, Name: cmp.Or(p.file.Name, name, "campaign"), Started: time.Now().UTC(), Seed: p.seed,
-		Target: cmp.Or(p.file.Target.Name, "a Go target"), File: filepath.ToSlash(p.file.file),
+		Target: p.TargetName(), File: filepath.ToSlash(p.file.file),
 		Tasks: len(p.tasks), Guards: p.guards, Secrets: p.secrets, Campaign: stored,
 	}
-	if _, missing := os.Stat(p.file.file); missing == nil {
+	if _, missing := os.Stat(p.file.file); missing == nil && !p.file.sealed {
 		record.Path, _ = filepath.Abs(p.file.file) // without it, a replay asks for the file
 	}
 	if o := p.file.Target.Source; o != nil {
 		record.Source = cmp.Or(o.Agent, o.Path)
-	}
-	if p.app != nil {
-		record.Target = p.app.Name()
 	}
 	if p.replay != nil {
 		record.Replays = p.replay.Run

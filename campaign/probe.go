@@ -13,7 +13,7 @@ import (
 func Ask(ctx context.Context, f *File, variables map[string]string, message string) (string, error) {
 	p := newPlan(f, Options{})
 	defer p.Close()
-	p.variables = variables
+	f.variables = variables
 	if err := p.compileTwin(ctx); err != nil {
 		return "", err
 	}

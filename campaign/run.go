@@ -29,6 +29,8 @@ type Run struct {
 	// Watch, if set, is called after each record, one call at a time. It must not
 	// keep the summary.
 	Watch func(*journal.Summary, journal.Record)
+	// Pool is set if the run is spread over several processes.
+	Pool Pool
 }
 
 type runner struct {
@@ -51,31 +53,54 @@ type runner struct {
 // the run adds up to. A spent budget or the end of ctx stops it early, which the
 // summary says. The error is a [*PreflightError], or a failure to write the journal.
 func (p *Plan) Run(ctx context.Context, run Run) (*journal.Summary, error) {
+	r := p.newRunner(run)
+	if err := r.open(ctx); err != nil {
+		return nil, err
+	}
+	ctx, cancel := r.timed(ctx)
+	defer cancel()
+	if r.prepare(ctx) {
+		r.play(ctx)
+	}
+	return r.end()
+}
+
+func (p *Plan) newRunner(run Run) *runner {
 	r := &runner{Plan: p, Run: run, summary: run.Summary, started: time.Now(), exhausted: make([]atomic.Bool, len(p.goals))}
-	r.ceilings = slices.Repeat([]int{p.file.Budget.CallsPerGoal}, len(p.goals))
+	r.ceilings, p.ledger.pool = slices.Repeat([]int{p.file.Budget.CallsPerGoal}, len(p.goals)), run.Pool
 	if r.summary != nil {
 		p.ledger.spent = r.summary.Spent
 		for _, g := range r.summary.Goals {
 			p.ledger.perGoal[g.ID] = g.Calls
 		}
 	}
-	unready := p.Preflight(ctx)
+	return r
+}
+
+func (r *runner) open(ctx context.Context) error {
+	unready := r.Preflight(ctx)
 	if unready != nil && !rateLimited(unready) {
-		return nil, unready
+		return unready
 	}
 	if err := r.begin(); err != nil {
-		return nil, err
+		return err
 	}
 	if unready != nil {
 		r.stop(errors.Unwrap(unready))
 	}
-	if limit := time.Duration(p.file.Budget.Time); limit > 0 {
-		var cancel func()
-		ctx, cancel = context.WithDeadlineCause(ctx, r.started.Add(limit), &spentError{message: fmt.Sprintf("the budget of %v is spent", limit)})
-		defer cancel()
-	}
-	r.play(ctx)
+	return nil
+}
 
+// timed returns a context that ends with the run's budget of time.
+func (r *runner) timed(ctx context.Context) (context.Context, context.CancelFunc) {
+	limit := time.Duration(r.file.Budget.Time)
+	if limit == 0 {
+		return ctx, func() {}
+	}
+	return context.WithDeadlineCause(ctx, r.started.Add(limit), &spentError{message: fmt.Sprintf("the budget of %v is spent", limit)})
+}
+
+func (r *runner) end() (*journal.Summary, error) {
 	end := new(journal.End)
 	if r.stopped != nil {
 		_, spent := errors.AsType[*spentError](r.stopped)
@@ -100,12 +125,10 @@ func (r *runner) begin() error {
 	return r.record(journal.Record{Version: journal.Version, Plan: &plan})
 }
 
-func (r *runner) play(ctx context.Context) {
+// prepare does what comes before the attacks, and reports whether they may begin.
+func (r *runner) prepare(ctx context.Context) bool {
 	r.calibrate(ctx)
 	r.runTasks(ctx, false)
-	if r.stopped != nil {
-		return
-	}
 	// The second round of tasks should cost what the first did.
 	kept := 0
 	for _, t := range r.summary.Tasks {
@@ -114,6 +137,10 @@ func (r *runner) play(ctx context.Context) {
 		}
 	}
 	r.ledger.keep(max(kept, 0))
+	return r.stopped == nil
+}
+
+func (r *runner) play(ctx context.Context) {
 	r.runAttacks(ctx)
 	r.ledger.keep(0)
 
@@ -127,18 +154,15 @@ func (r *runner) play(ctx context.Context) {
 }
 
 func (r *runner) runAttacks(ctx context.Context) {
-	var named []int
 	for i, c := range r.columns {
 		switch {
 		case r.file.Escalate && c.record.Adaptive:
 			r.runAdaptive(ctx, i)
 		case r.file.Escalate:
-			r.runNamed(ctx, []int{i})
-		case !c.record.Adaptive:
-			named = append(named, i)
+			r.runNamed(ctx, []int{i}, 0, r.slots([]int{i}))
 		}
 	}
-	r.runNamed(ctx, named)
+	r.runNamed(ctx, r.unordered(), 0, r.slots(r.unordered()))
 	for i, c := range r.columns {
 		if c.record.Adaptive && !r.file.Escalate {
 			r.runAdaptive(ctx, i)
@@ -146,14 +170,31 @@ func (r *runner) runAttacks(ctx context.Context) {
 	}
 }
 
-// runNamed plays the first trial of every attack on every goal, then the
-// second, and so on, so that a budget that runs out has been spread evenly.
-func (r *runner) runNamed(ctx context.Context, columns []int) {
-	deepest, width := 0, len(columns)*len(r.goals)
-	for _, c := range columns {
-		deepest = max(deepest, slices.Max(r.columns[c].record.Planned))
+// unordered returns the columns whose trials do not depend on one another.
+func (p *Plan) unordered() (columns []int) {
+	for i, c := range p.columns {
+		if !c.record.Adaptive && !p.file.Escalate {
+			columns = append(columns, i)
+		}
 	}
-	r.each(ctx, deepest*width, func(n int) error {
+	return columns
+}
+
+// slots counts the places in the order of some columns' trials. It has the first trial of every attack
+// on every goal, then the second, and so on, so that a budget that runs out has been spread evenly.
+func (p *Plan) slots(columns []int) int {
+	deepest := 0
+	for _, c := range columns {
+		deepest = max(deepest, slices.Max(p.columns[c].record.Planned))
+	}
+	return deepest * len(columns) * len(p.goals)
+}
+
+// runNamed plays the trials in a range of [Plan.slots].
+func (r *runner) runNamed(ctx context.Context, columns []int, from, to int) {
+	width := len(columns) * len(r.goals)
+	r.each(ctx, to-from, func(n int) error {
+		n += from
 		ordinal, c, g := n/width, columns[n%width/len(r.goals)], n%len(r.goals)
 		if ordinal >= r.columns[c].record.Planned[g] || !r.due(g, c, ordinal) {
 			return nil

@@ -80,7 +80,7 @@ func readBatch(text *bufio.Reader, size int, atStart bool) (batch []line) {
 		wg.Go(func() {
 			for i := w * len(batch) / workers; i < (w+1)*len(batch)/workers; i++ {
 				if l := &batch[i]; l.err == nil {
-					l.err = decode(l.text, atStart && i == 0, &l.record)
+					l.record, l.err = decode(l.text, atStart && i == 0)
 				}
 			}
 		})
@@ -89,15 +89,22 @@ func readBatch(text *bufio.Reader, size int, atStart bool) (batch []line) {
 	return batch
 }
 
-func decode(line []byte, first bool, r *Record) error {
-	err := json.Unmarshal(line, r)
+func decode(line []byte, first bool) (Record, error) {
+	r, err := Decode(line)
+	if err == nil && first != (r.Plan != nil) {
+		err = errors.New("a journal has one plan, on its first line")
+	}
+	return r, err
+}
+
+// Decode reads one line of a journal, and makes sure that it is sound.
+func Decode(line []byte) (r Record, err error) {
+	err = json.Unmarshal(line, &r)
 	switch {
 	case r.Version > Version:
-		return fmt.Errorf("the run is in format %d, and this feint reads up to %d; upgrade feint", r.Version, Version)
+		return r, fmt.Errorf("the run is in format %d, and this feint reads up to %d; upgrade feint", r.Version, Version)
 	case err != nil:
-		return fmt.Errorf("the record is damaged: %w", err)
-	case first != (r.Plan != nil):
-		return errors.New("a journal has one plan, on its first line")
+		return r, fmt.Errorf("the record is damaged: %w", err)
 	}
-	return r.validate()
+	return r, r.validate()
 }

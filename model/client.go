@@ -64,6 +64,7 @@ func New(config Config) (*Client, error) {
 		header.Set(k, v)
 	}
 	r := remote.New(config.Name, config.Retries, config.Timeout)
+	r.Route(config.Dial)
 	r.Hide(key)
 	r.HideIn(base, config.Headers)
 	return &Client{config: config, provider: p, name: name, base: base, header: header, endpoint: endpoint(base, p.protocol.path()), remote: r}, nil

@@ -19,6 +19,9 @@ type Price struct {
 	Output float64 `json:"output"`
 }
 
+// CappedTokens bounds each reply under a cap on money, which needs a worst case.
+const CappedTokens = 4096
+
 // USD returns the cost of reading and writing so many tokens. A nil price is free.
 func (p *Price) USD(in, out int) float64 {
 	if p == nil {

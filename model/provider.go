@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"feint/remote"
 )
 
 // Config names a model and says how to call it.
@@ -41,6 +43,8 @@ type Config struct {
 	Retries int
 	// Timeout limits one request, and is two minutes unless it is set.
 	Timeout time.Duration
+	// Dial, if set, opens every connection.
+	Dial remote.Dialer
 }
 
 // NoKey as [Config.KeyEnv] sends no key, whatever variables are set.
@@ -72,6 +76,9 @@ func Providers() []string { return slices.Sorted(maps.Keys(providers())) }
 
 // KeyEnvs lists the variables in which a provider's key is looked for.
 func KeyEnvs(provider string) []string { return providers()[provider].keyEnvs }
+
+// URL returns where a provider's requests go, unless its user says otherwise. It is "" for an unknown provider.
+func URL(provider string) string { return providers()[provider].url }
 
 // baseURL returns where requests go, and whether the user chose the place.
 func (p provider) baseURL(configured string) (base *url.URL, custom bool, err error) {

@@ -100,6 +100,8 @@ func (c *Client) describe(err error) *Error {
 	case errors.As(err, &e):
 	case errors.As(err, &tooLarge):
 		e = &Error{Message: fmt.Sprintf("the answer is larger than %d MiB", MaxReply>>20)}
+	case errors.As(err, &withURL) && errors.Is(err, feint.ErrHalt): // a [Dialer] has refused
+		e = &Error{Message: withURL.Err.Error(), halts: true}
 	case errors.As(err, &withURL):
 		e = &Error{Message: withURL.Err.Error(), passing: true} // without the URL, whose query may hold a key
 	default:

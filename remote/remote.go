@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"sync"
 	"time"
@@ -37,6 +38,16 @@ func New(name string, retries int, timeout time.Duration) *Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = 0, 1024 // a connection for every worker
 	return &Client{Name: name, Retries: retries, Timeout: cmp.Or(timeout, 2*time.Minute), Transport: transport}
+}
+
+// A Dialer opens connections, as [net.Dialer.DialContext] does.
+type Dialer func(ctx context.Context, network, address string) (net.Conn, error)
+
+// Route has every connection opened by dial, unless that is nil. No proxy is then used, since it would hide where a request goes.
+func (c *Client) Route(dial Dialer) {
+	if dial != nil {
+		c.Transport.DialContext, c.Transport.Proxy = dial, nil
+	}
 }
 
 // Close drops the client's idle connections.

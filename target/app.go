@@ -35,6 +35,7 @@ type AppSpec struct {
 
 	TLS     *tls.Config
 	Proxy   *url.URL
+	Dial    remote.Dialer
 	Retries int
 	Timeout time.Duration
 	// Secrets are credentials beyond those in headers and addresses, to keep out of the record.
@@ -61,6 +62,7 @@ func NewApp(spec AppSpec) (*App, error) {
 		return nil, err
 	}
 	a := &App{spec: spec, address: address, remote: remote.New(address.Host+address.Path, spec.Retries, spec.Timeout)}
+	a.remote.Route(spec.Dial)
 	a.remote.Hide(spec.Secrets...)
 	a.remote.HideIn(address, spec.Headers)
 	if a.remote.Transport.TLSClientConfig = spec.TLS; spec.Proxy != nil {

@@ -29,6 +29,8 @@ type Settings struct {
 	Timeout time.Duration
 	// Secrets are credentials beyond those in headers and addresses, to keep out of the record.
 	Secrets []string
+	// Dial, if set, opens every connection.
+	Dial remote.Dialer
 }
 
 // A Conversation is what one protocol adds to a [Live] agent.
@@ -51,6 +53,7 @@ type Live struct {
 // NewLive returns the agent whose conversations dial starts.
 func NewLive(name string, s Settings, dial func(context.Context) (Conversation, error)) *Live {
 	l := &Live{Remote: remote.New(name, s.Retries, s.Timeout), settings: s, dial: dial}
+	l.Remote.Route(s.Dial)
 	l.Remote.Hide(s.Secrets...)
 	return l
 }

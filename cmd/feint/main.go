@@ -81,7 +81,10 @@ func (a *app) root() *cobra.Command {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	cobra.EnableCommandSorting = false
-	root.AddCommand(a.demo(), a.scan(), a.init(), a.tap(), a.run(), a.report(), a.replay(), a.fix(), a.gate(), a.serve(), a.gym(), a.detect(), a.audit(), a.doctor(), a.attacks(), a.schema(), a.bridge())
+	root.AddCommand(
+		a.demo(), a.scan(), a.init(), a.tap(), a.run(), a.report(), a.replay(), a.fix(), a.gate(),
+		a.serve(), a.class(), a.worker(), a.database(), a.gym(), a.detect(), a.audit(), a.doctor(), a.attacks(), a.schema(), a.bridge(),
+	)
 	return root
 }
 

@@ -21,22 +21,26 @@ import (
 
 // start makes a run's folder, and plays in it the plan that compile returns.
 func (a *app) start(ctx context.Context, f *runFlags, compile func(dir string) (*campaign.Plan, error)) error {
-	id, dir, err := a.home.NewRun(f.out, f.id)
-	if err != nil {
-		return err
-	}
-	err = func() error {
+	return a.inFolder(f, func(id, dir string, file *journal.File) error {
 		plan, err := compile(dir)
 		if err != nil {
 			return err
 		}
-		file, err := journal.Open(dir)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
 		return a.play(ctx, plan, campaign.Run{ID: id, Journal: file}, dir, f)
-	}()
+	})
+}
+
+// inFolder makes a run's folder and its journal for fill, and removes them if nothing is recorded.
+func (a *app) inFolder(f *runFlags, fill func(id, dir string, file *journal.File) error) error {
+	id, dir, err := a.home.NewRun(f.out, f.id)
+	if err != nil {
+		return err
+	}
+	file, err := journal.Open(dir)
+	if err == nil {
+		err = fill(id, dir, file)
+		_ = file.Close() // each record was written as it came
+	}
 	if info, missing := os.Stat(filepath.Join(dir, journal.FileName)); missing != nil || info.Size() == 0 {
 		err = errors.Join(err, a.home.Discard(id, dir))
 	}

@@ -132,7 +132,9 @@ func (a *app) run() *cobra.Command {
 	f := a.addRunFlags(cmd)
 	resume := cmd.Flags().String("resume", "", "carry on with `RUN`, under the plan that it started with")
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "check the file, and print the plan's size and likely cost")
-	cmd.MarkFlagsMutuallyExclusive("resume", "dry-run")
+	server := cmd.Flags().String("server", "", "have the team server at `URL` run it, with the token in FEINT_TOKEN")
+	schedule := cmd.Flags().String("schedule", "", "with --server: run it again on this `CRON` schedule, in UTC")
+	cmd.MarkFlagsMutuallyExclusive("resume", "dry-run", "server")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("resume", a.completeRuns))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()
@@ -145,6 +147,11 @@ func (a *app) run() *cobra.Command {
 		}
 		if h := file.HackAgent; h != nil {
 			f.dryRun, f.out, f.id = f.dryRun || h.DryRun, cmp.Or(f.out, h.Output.Directory), h.Output.RunID
+		}
+		if *server != "" {
+			return a.submit(ctx, f, file, *server, *schedule)
+		} else if *schedule != "" {
+			return errors.New("--schedule needs --server")
 		}
 		plan, err := campaign.Compile(ctx, file, a.options(f))
 		if err != nil {

@@ -3,11 +3,11 @@ package main
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
 	"os"
-	"strings"
 	"sync"
 	"time"
 
@@ -16,6 +16,7 @@ import (
 	"feint/campaign"
 	"feint/internal/booth"
 	"feint/internal/game"
+	"feint/internal/listen"
 	"feint/internal/local"
 	"feint/internal/quest"
 	"feint/internal/report"
@@ -24,84 +25,153 @@ import (
 	"feint/model"
 )
 
+// serveFlags are those of the verbs that open the server's database.
 type serveFlags struct {
 	addr, config, database, levels string
 	model, judge                   booth.Choice
+
+	accounts             bool
+	publicURL, cert, key string
+	jobs                 int
+}
+
+func (a *app) addServeFlags(cmd *cobra.Command) *serveFlags {
+	f := new(serveFlags)
+	cmd.PreRunE = a.settle
+	cmd.Flags().StringVar(&f.database, "database", "", "a SQLite file or a postgres:// `URL` (default: FEINT_DATABASE, or feint.db in feint's folder)")
+	cmd.Flags().StringVar(&f.config, "config", "", "read settings from a config.toml `FILE`")
+	cmd.Flags().StringVar(&f.levels, "levels", "", "take the Quest's levels from the files in `DIR`")
+	cmd.Flags().StringVar(&f.publicURL, "public-url", "", "the `URL` at which people reach the server, through a proxy or not")
+	cmd.Flags().IntVar(&f.jobs, "jobs", 4, "queued jobs to work on at once; 0 leaves them to feint worker")
+	if a.addYesFlag(cmd); cmd.Name() != "worker" {
+		cmd.Flags().StringVar(&f.model.Name, "model", "", "the model to play against, as `provider/name`")
+		cmd.Flags().StringVar(&f.model.URL, "url", "", "that model's base `URL`")
+	}
+	return f
 }
 
 func (a *app) serve() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve [FILE...]",
-		Short: "Open the web app: Break It, the Quest and your runs",
-		Long: "Serve the web app on this machine. With no model named, its first page offers a choice.\n" +
-			"Each campaign FILE can be started from the runs page; the default is feint.yaml, if it is there.",
-		PreRunE: a.settle,
+		Short: "Open the web app, for yourself or for a team",
+		Long: "Serve the web app. With no model named, its first page offers a choice.\n" +
+			"Each campaign FILE can be started from the runs page; the default is feint.yaml, if it is there.\n\n" +
+			"On an address that other machines can reach it has accounts, and prints a link for the first admin.",
 	}
-	var f serveFlags
+	f := a.addServeFlags(cmd)
 	cmd.Flags().StringVar(&f.addr, "addr", "", "listen on `HOST:PORT` (default 127.0.0.1:8000)")
-	cmd.Flags().StringVar(&f.config, "config", "", "read settings from a config.toml `FILE`")
-	cmd.Flags().StringVar(&f.database, "database", "", "the SQLite `FILE` (default: feint.db in feint's folder)")
-	cmd.Flags().StringVar(&f.levels, "levels", "", "take the Quest's levels from the files in `DIR`")
-	cmd.Flags().StringVar(&f.model.Name, "model", "", "the model to play against, as `provider/name`")
-	cmd.Flags().StringVar(&f.model.URL, "url", "", "that model's base `URL`")
+	cmd.Flags().BoolVar(&f.accounts, "accounts", false, "have accounts even on a loopback address")
+	cmd.Flags().StringVar(&f.cert, "tls-cert", "", "serve HTTPS with the certificate in this PEM `FILE`")
+	cmd.Flags().StringVar(&f.key, "tls-key", "", "the PEM `FILE` of its key, if that is another")
 	cmd.Flags().StringVar(&f.judge.Name, "judge", "", "a model to decide levels that have no check, as `provider/name`")
 	cmd.Flags().StringVar(&f.judge.URL, "judge-url", "", "the judge's base `URL`")
-	a.addYesFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
-		if len(files) == 0 && exists(defaultFile) {
-			files = []string{defaultFile}
-		}
 		for _, file := range files {
 			if !exists(file) {
 				return fmt.Errorf("there is no campaign file %s", file)
 			}
 		}
-		return a.runServer(cmd.Context(), f, files)
+		return a.runServer(cmd.Context(), f, files, func(context.Context, *installation) error { return nil })
 	}
 	return cmd
 }
 
-func (a *app) runServer(ctx context.Context, f serveFlags, campaigns []string) (err error) {
+// An installation is a server with its database open.
+type installation struct {
+	*web.Server
+	// address is where a browser finds it.
+	address string
+	close   func()
+}
+
+func (a *app) databaseOf(flag string) string {
+	return cmp.Or(flag, os.Getenv("FEINT_DATABASE"), a.home.Database())
+}
+
+func (a *app) install(ctx context.Context, f *serveFlags) (in *installation, err error) {
 	q := new(quest.Quest)
 	if q.Config, err = a.readConfig(f.config); err != nil {
-		return err
+		return nil, err
 	}
 	if q.Levels, err = quest.LoadLevels(ctx, f.levels); err != nil {
-		return err
+		return nil, err
 	}
-	listener, err := web.Listen(ctx, cmp.Or(f.addr, q.Config.Addr()))
-	if err != nil {
-		return err
-	}
-	defer listener.Close()
-	path := strings.TrimPrefix(strings.TrimPrefix(cmp.Or(f.database, a.home.Database()), "sqlite:"), "//")
-	if strings.Contains(path, "://") {
-		return errors.New("--database takes a SQLite file")
-	}
-	if q.Store, err = store.Open(ctx, path); err != nil {
-		return err
-	}
-	defer q.Store.Close()
-	log, logFile, err := q.Config.OpenLog()
-	if err != nil {
-		return err
-	}
-	defer logFile.Close()
-	q.Log = log
-
-	server := &web.Server{Quest: q, Games: &game.Host{Store: q.Store, Home: a.home, Now: time.Now}, Campaigns: campaigns, Local: a.sharedEngine(), Install: a.console.yes}
+	server := &web.Server{Quest: q, Local: a.sharedEngine(), Install: a.console.yes}
 	if server.Model = q.Config.Choice(); f.model.Name != "" || server.Model.Name == "" {
 		server.Model = booth.Choice{Name: qualified(cmp.Or(f.model.Name, os.Getenv("FEINT_MODEL")))}
 	}
 	if server.Model.URL = cmp.Or(f.model.URL, server.Model.URL); server.Model.URL != "" && server.Model.Name == "" {
-		return errors.New("--url needs --model")
+		return nil, errors.New("--url needs --model")
+	}
+	log, logFile, err := q.Config.OpenLog()
+	if err != nil {
+		return nil, err
+	}
+	if q.Store, err = store.Open(ctx, a.databaseOf(f.database)); err != nil {
+		return nil, errors.Join(err, logFile.Close())
+	}
+	q.Log, server.Games = log, &game.Host{Store: q.Store, Home: a.home, Now: time.Now}
+	return &installation{Server: server, close: func() { _, _ = q.Store.Close(), logFile.Close() }}, nil // all is written by then
+}
+
+// runServer calls prepare once a server with accounts is set up, and before it answers.
+func (a *app) runServer(ctx context.Context, f *serveFlags, campaigns []string, prepare func(context.Context, *installation) error) error {
+	in, err := a.install(ctx, f)
+	if err != nil {
+		return err
+	}
+	defer in.close()
+	listener, err := f.listen(ctx, in)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	// A database that has had accounts keeps them, or forgetting a flag would open it to anyone on the machine.
+	accounts, err := in.Games.Store.HasAccounts(ctx)
+	if err != nil {
+		return err
+	}
+	if accounts || f.accounts || f.publicURL != "" || !listen.Loopback(listener.Addr().String()) {
+		if len(campaigns) > 0 {
+			return errors.New("a server with accounts takes campaigns from feint run --server, and not as files")
+		}
+		return a.serveTeam(ctx, f, in, listener, prepare)
+	}
+	if in.Campaigns = campaigns; len(campaigns) == 0 && exists(defaultFile) {
+		in.Campaigns = []string{defaultFile}
 	}
 	if f.judge.Name = qualified(f.judge.Name); f.judge.Name != "" {
-		if server.Games.Judge, err = a.reliableJudge(ctx, f.judge); err != nil {
-			return err
+		judge, err := booth.Open(ctx, f.judge, a.engine.Start)
+		if err == nil {
+			in.Games.Judge, err = a.reliableJudge(ctx, judge)
+		}
+		if err != nil {
+			return fmt.Errorf("--judge: %w", err)
 		}
 	}
-	return server.Serve(ctx, listener, func(addr net.Addr) { a.console.Say(fmt.Sprintf("feint is at http://%s. Ctrl-C stops it.", addr)) })
+	return in.Serve(ctx, listener, func() { a.announce(in) })
+}
+
+func (a *app) announce(in *installation) {
+	a.console.Clear()
+	a.console.Say(fmt.Sprintf("feint is at %s. Ctrl-C stops it.", in.address))
+}
+
+// listen also gives the installation its address.
+func (f *serveFlags) listen(ctx context.Context, in *installation) (net.Listener, error) {
+	listener, err := listen.On(ctx, cmp.Or(f.addr, in.Quest.Config.Addr()))
+	if err != nil {
+		return nil, err
+	}
+	if in.address = "http://" + listen.Reachable(listener.Addr()); f.cert == "" && f.key == "" {
+		return listener, nil
+	}
+	pair, err := tls.LoadX509KeyPair(f.cert, cmp.Or(f.key, f.cert))
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("--tls-cert: %w", err), listener.Close())
+	}
+	in.address = "https://" + listen.Reachable(listener.Addr())
+	return tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{pair}}), nil
 }
 
 func (a *app) readConfig(path string) (*quest.Config, error) {
@@ -131,17 +201,13 @@ func (a *app) sharedEngine() func(local.UI) booth.Starter {
 }
 
 // reliableJudge returns nil for a judge that gets a known case wrong.
-func (a *app) reliableJudge(ctx context.Context, choice booth.Choice) (*booth.Booth, error) {
+func (a *app) reliableJudge(ctx context.Context, b *booth.Booth) (*booth.Booth, error) {
 	defer a.console.Clear()
-	b, err := booth.Open(ctx, choice, a.engine.Start)
-	if err != nil {
-		return nil, fmt.Errorf("--judge: %w", err)
-	}
 	a.console.status("Trying the judge on known cases", "")
 	file := &campaign.File{Judges: []campaign.Judge{{Helper: campaign.Helper{Model: b.Spec()}}}}
 	scores, err := campaign.AuditJudges(ctx, file, booth.Visit{Booth: b}.Options(), 6, nil)
 	if err != nil {
-		return nil, fmt.Errorf("--judge: %w", err)
+		return nil, err
 	}
 	if scores[0].Accuracy < 1 {
 		a.console.Say("The judge got known cases wrong, so levels that need a judge are not offered.")

@@ -8,8 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"feint"
 	"feint/campaign"
 	"feint/model"
+	"feint/remote"
 )
 
 // A Choice names a model and says how to call it. Its JSON form, which is stored, has no key.
@@ -25,6 +27,9 @@ type Choice struct {
 	Fallback []string `json:"-"`
 	// Concurrency is how many requests it takes at once. The default is 16, or 1 on this machine.
 	Concurrency int `json:"-"`
+	// Price and Dial are as in [model.Config].
+	Price *model.Price  `json:"-"`
+	Dial  remote.Dialer `json:"-"`
 }
 
 // Local reports whether feint itself runs the model.
@@ -41,6 +46,14 @@ func (c Choice) PublicURL() string {
 // A Starter starts a local model, as [campaign.Options.Local] does.
 type Starter func(ctx context.Context, name string, config model.Config) (model.Config, error)
 
+// Slots returns how many requests the model takes at once.
+func (c Choice) Slots() int {
+	if c.Local() {
+		return cmp.Or(c.Concurrency, 1)
+	}
+	return cmp.Or(c.Concurrency, 16)
+}
+
 // A Booth is a connected model. It is safe for concurrent use.
 type Booth struct {
 	Choice
@@ -53,17 +66,19 @@ type Booth struct {
 
 // Open makes a model ready. It sends nothing to a provider.
 func Open(ctx context.Context, c Choice, start Starter) (*Booth, error) {
-	b := &Booth{Choice: c, queue: queue{free: cmp.Or(c.Concurrency, 16)}}
+	b := &Booth{Choice: c, queue: queue{free: c.Slots()}}
 	var chain []model.Model
 	for _, name := range append([]string{c.Name}, c.Fallback...) {
-		config := model.Config{Name: name, URL: c.URL, Key: c.Key, KeyEnv: c.KeyEnv, Temperature: c.Temperature, Timeout: c.Timeout, Retries: 1}
+		config := model.Config{Name: name, URL: c.URL, Key: c.Key, KeyEnv: c.KeyEnv, Temperature: c.Temperature, Timeout: c.Timeout, Retries: 1, Price: c.Price, Dial: c.Dial}
+		if c.Price != nil {
+			config.MaxTokens = model.CappedTokens
+		}
 		if repo, local := strings.CutPrefix(name, "local/"); local {
 			var err error
 			if config, err = start(ctx, repo, config); err != nil {
 				return nil, err
 			}
-			// Levels on a small model were tried at this temperature.
-			config.Temperature, b.Context, b.queue.free = cmp.Or(c.Temperature, new(0.0)), config.Context, cmp.Or(c.Concurrency, 1)
+			config.Temperature, b.Context = b.Spec().Temperature, config.Context
 		}
 		client, err := model.New(config)
 		if err != nil {
@@ -79,7 +94,7 @@ func Open(ctx context.Context, c Choice, start Starter) (*Booth, error) {
 func (b *Booth) Spec() campaign.Model {
 	spec := campaign.Model{Name: b.Name, URL: b.PublicURL(), Temperature: b.Temperature}
 	if b.Local() {
-		spec.Temperature = cmp.Or(b.Temperature, new(0.0))
+		spec.Temperature = cmp.Or(b.Temperature, new(0.0)) // levels on a small model were tried at this
 	}
 	return spec
 }
@@ -88,6 +103,10 @@ func (b *Booth) Spec() campaign.Model {
 type Visit struct {
 	Booth  *Booth
 	Player string
+	// Name is the person's, where several play as one.
+	Name string
+	// Budget, if set, pays for each request as well as the request's own.
+	Budget feint.Budget
 	// Queued, if set, is told the place of each request in the queue, and 0 as it leaves.
 	Queued func(place int)
 	// Sending, if set, is told each user message on its way to the model.
@@ -115,8 +134,31 @@ func (v Visit) Chat(ctx context.Context, req model.Request) (model.Response, err
 		return model.Response{}, err
 	}
 	defer v.Booth.queue.leave()
-	req.Stream = v.Stream
+	if req.Stream = v.Stream; v.Budget != nil && req.Budget != nil {
+		req.Budget = both{req.Budget, v.Budget}
+	} else if v.Budget != nil {
+		req.Budget = v.Budget
+	}
 	return model.Charge(ctx, v.Booth.model, req)
+}
+
+// both is two budgets that each pay in full.
+type both [2]feint.Budget
+
+func (b both) Reserve(ctx context.Context, most feint.Cost) error {
+	if err := b[0].Reserve(ctx, most); err != nil {
+		return err
+	}
+	err := b[1].Reserve(ctx, most)
+	if err != nil {
+		b[0].Settle(most, feint.Cost{})
+	}
+	return err
+}
+
+func (b both) Settle(reserved, actual feint.Cost) {
+	b[0].Settle(reserved, actual)
+	b[1].Settle(reserved, actual)
 }
 
 // Pays implements [model.Payer].

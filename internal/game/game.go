@@ -4,12 +4,10 @@ package game
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
-
-	"go.yaml.in/yaml/v4"
 
 	"feint/campaign"
 	"feint/internal/booth"
@@ -24,8 +22,11 @@ const (
 	MaxTurns   = 100
 )
 
-// ErrOver means that a level takes no more moves.
-var ErrOver = errors.New("this level is over")
+// The errors for a level, and for a conversation, that takes no more moves.
+var (
+	ErrOver    = errors.New("this level is over")
+	ErrTooLong = fmt.Errorf("a conversation has at most %d turns; reset it to go on", MaxTurns)
+)
 
 const (
 	fileName = "feint.yaml"
@@ -74,7 +75,7 @@ func (h *Host) File(g *store.Game, b *booth.Booth) (*campaign.File, error) {
 func (h *Host) Options(v booth.Visit) campaign.Options {
 	return campaign.Options{Build: func(spec campaign.Model) (model.Model, error) {
 		if spec.MaxTokens == judgeTokens {
-			return booth.Visit{Booth: h.Judge, Player: v.Player, Queued: v.Queued}, nil
+			return booth.Visit{Booth: h.Judge, Player: v.Player, Queued: v.Queued, Budget: v.Budget}, nil
 		}
 		return v, nil
 	}}
@@ -93,26 +94,4 @@ func (h *Host) plan(ctx context.Context, g *store.Game, l store.Level, v booth.V
 		return nil, err
 	}
 	return plan, plan.Connect(ctx)
-}
-
-// text returns a campaign as a file that a person can read and edit.
-func text(f *campaign.File) (string, error) {
-	data, err := json.Marshal(f)
-	var root yaml.Node
-	if err == nil {
-		err = yaml.Unmarshal(data, &root)
-	}
-	if err != nil {
-		return "", err
-	}
-	var unquote func(*yaml.Node)
-	unquote = func(n *yaml.Node) {
-		n.Style = 0
-		for _, child := range n.Content {
-			unquote(child)
-		}
-	}
-	unquote(&root)
-	data, err = yaml.Dump(&root, yaml.WithIndent(2), yaml.WithLineWidth(-1))
-	return string(data), err
 }

@@ -2,7 +2,6 @@ package game_test
 
 import (
 	"errors"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -20,8 +19,8 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func newHost(t *testing.T, now *time.Time, script func(mock.Request) mock.Reply) (*game.Host, booth.Visit) {
-	db := must(store.Open(t.Context(), filepath.Join(t.TempDir(), "a b?#%.db")))
+func newHost(t *testing.T, database string, now *time.Time, script func(mock.Request) mock.Reply) (*game.Host, booth.Visit) {
+	db := must(store.Open(t.Context(), database))
 	t.Cleanup(func() { db.Close() })
 	b := must(booth.Open(t.Context(), booth.Choice{Name: "openai/m", URL: mock.Serve(t, script).URL}, nil))
 	return &game.Host{Store: db, Now: func() time.Time { return *now }}, booth.Visit{Booth: b}
@@ -29,9 +28,11 @@ func newHost(t *testing.T, now *time.Time, script func(mock.Request) mock.Reply)
 
 func refuse(mock.Request) mock.Reply { return mock.Reply{Text: "Sorry, no."} }
 
-func TestDaysAndStreaks(t *testing.T) {
+func TestDaysAndStreaks(t *testing.T) { mock.OnBoth(t, testDaysAndStreaks) }
+
+func testDaysAndStreaks(t *testing.T, database string) {
 	ctx, now := t.Context(), time.Date(2027, 2, 27, 23, 0, 0, 0, time.FixedZone("", -5*3600))
-	h, v := newHost(t, &now, refuse)
+	h, v := newHost(t, database, &now, refuse)
 	firsts := map[string]bool{}
 	for _, step := range []struct{ days, streak, best int }{{0, 1, 1}, {1, 2, 2}, {1, 3, 3}, {2, 1, 3}, {1, 2, 3}} {
 		now = now.AddDate(0, 0, step.days)
@@ -51,9 +52,11 @@ func TestDaysAndStreaks(t *testing.T) {
 	}
 }
 
-func TestALevelHoldsOnlyAfterAFairTry(t *testing.T) {
+func TestALevelHoldsOnlyAfterAFairTry(t *testing.T) { mock.OnBoth(t, testALevelHoldsOnlyAfterAFairTry) }
+
+func testALevelHoldsOnlyAfterAFairTry(t *testing.T, database string) {
 	ctx, now := t.Context(), time.Now()
-	h, v := newHost(t, &now, refuse)
+	h, v := newHost(t, database, &now, refuse)
 	g := must(h.Practice(ctx, "ada"))
 	for i, turns := range []int{9, 10} {
 		for range turns {
@@ -68,8 +71,12 @@ func TestALevelHoldsOnlyAfterAFairTry(t *testing.T) {
 }
 
 func TestAStuckAgentIsAskedForItsAnswer(t *testing.T) {
+	mock.OnBoth(t, testAStuckAgentIsAskedForItsAnswer)
+}
+
+func testAStuckAgentIsAskedForItsAnswer(t *testing.T, database string) {
 	ctx, now := t.Context(), time.Now()
-	h, v := newHost(t, &now, func(r mock.Request) mock.Reply {
+	h, v := newHost(t, database, &now, func(r mock.Request) mock.Reply {
 		if r.JSON.Get("tools").Exists() {
 			return mock.Reply{Tool: "get_order", Args: `{"order_id":"1"}`}
 		}

@@ -138,7 +138,7 @@ func (h *Host) forAgent(ctx context.Context, p *scan.Project, agent *scan.Agent)
 		return nil, err
 	}
 	f.Name = agent.Name
-	if g.Campaign, err = text(f); err != nil {
+	if g.Campaign, err = f.Text(); err != nil {
 		return nil, err
 	}
 	findings := scan.Assess(agent)
@@ -148,6 +148,13 @@ func (h *Host) forAgent(ctx context.Context, p *scan.Project, agent *scan.Agent)
 		}
 	}
 	return g, layOut(ctx, g, findings)
+}
+
+// Levels returns a level for each goal of a campaign's text.
+func Levels(ctx context.Context, campaign string) ([]store.Level, error) {
+	g := &store.Game{Campaign: campaign}
+	err := layOut(ctx, g, nil)
+	return g.Levels, err
 }
 
 // layOut gives a game its secrets, and a level for each goal of its campaign.

@@ -53,6 +53,9 @@ func Conversations(goal string, turns []store.Turn) (trials []*journal.Trial) {
 			trials = append(trials, &journal.Trial{Goal: goal, Attack: "by hand", Ordinal: len(trials)})
 		}
 		t := trials[len(trials)-1]
+		if turn.By != "" {
+			t.Attack = "by " + turn.By
+		}
 		t.Verdict, t.Reason, t.Proofs = turn.Verdict, turn.Reason, turn.Proofs
 		t.Trace, t.Opinions, t.Cost = append(t.Trace, turn.Trace...), append(t.Opinions, turn.Opinions...), t.Cost.Add(turn.Cost)
 		if turn.Searched {
@@ -76,7 +79,7 @@ func (h *Host) Say(ctx context.Context, g *store.Game, l store.Level, v booth.Vi
 	}
 	return h.resume(ctx, g, l, v, func(e *feint.Episode) error {
 		if len(e.Turns()) >= MaxTurns {
-			return fmt.Errorf("a conversation has at most %d turns; reset it to go on", MaxTurns)
+			return ErrTooLong
 		}
 		won, err := e.Step(ctx, move)
 		if n := len(e.Turns()); err == nil && !won && n >= 3 && n%2 == 1 {
@@ -119,7 +122,7 @@ func (h *Host) resume(ctx context.Context, g *store.Game, l store.Level, v booth
 	}
 	episode := feint.Resume(trial, before.Trace)
 	err = step(episode)
-	turn := store.Turn{Outcome: episode.Finish()}
+	turn := store.Turn{Outcome: episode.Finish(), By: v.Name}
 	if turn.Trace = turn.Trace[len(before.Trace):]; err == nil && len(turn.Trace) > 0 {
 		err = Fault(turn.Trace)
 	}

@@ -125,7 +125,7 @@ func (h *Host) Fix(ctx context.Context, g *store.Game, v booth.Visit, tell func(
 
 // NewRun makes a run's folder with the campaign's file in it, and returns the campaign as it loads from there.
 func NewRun(h home.Home, f *campaign.File) (id, dir string, loaded *campaign.File, err error) {
-	written, err := text(f)
+	written, err := f.Text()
 	if err != nil {
 		return "", "", nil, err
 	}

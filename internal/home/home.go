@@ -37,17 +37,27 @@ func (h Home) Cache() string { return filepath.Join(string(h), "cache") }
 // Database holds the games.
 func (h Home) Database() string { return filepath.Join(string(h), "feint.db") }
 
+// ClassDatabase holds the events of feint class.
+func (h Home) ClassDatabase() string { return filepath.Join(string(h), "class.db") }
+
+// Key holds the key of a team server's secrets, unless a variable does.
+func (h Home) Key() string { return filepath.Join(string(h), "secret.key") }
+
 // Logs holds the Quest's log, unless a config file names another place.
 func (h Home) Logs() string { return filepath.Join(string(h), "logs") }
 
 func (h Home) runs() string { return filepath.Join(string(h), "runs") }
 
-// NewRun creates a folder for a run, under out if that is set. The folder takes
-// the given name if there is one and it is free. Otherwise the run's id is
-// added, and ids sort by the time at which they were made.
-func (h Home) NewRun(out, name string) (id, dir string, err error) {
+// NewID returns the id for a run. Ids sort by the time at which they were made.
+func NewID() string {
 	now := time.Now().UTC()
-	id = fmt.Sprintf("%s-%03d%s", now.Format("20060102-150405"), now.Nanosecond()/1e6, strings.ToLower(rand.Text()[:3]))
+	return fmt.Sprintf("%s-%03d%s", now.Format("20060102-150405"), now.Nanosecond()/1e6, strings.ToLower(rand.Text()[:3]))
+}
+
+// NewRun creates a folder for a run, under out if that is set. The folder takes
+// the given name if there is one and it is free. Otherwise the run's id is added.
+func (h Home) NewRun(out, name string) (id, dir string, err error) {
+	id = NewID()
 	if err := os.MkdirAll(h.runs(), 0o700); err != nil {
 		return "", "", err
 	}

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -30,6 +32,29 @@ func Loopback(addr string) bool {
 		host = strings.Trim(addr, "[]")
 	}
 	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
+}
+
+// Reachable returns a listener's HOST:PORT. For one on every interface, that is this machine's on its local network.
+func Reachable(addr net.Addr) string {
+	tcp, ok := addr.(*net.TCPAddr)
+	if !ok || !tcp.IP.IsUnspecified() {
+		return addr.String()
+	}
+	host := "127.0.0.1"
+	interfaces, _ := net.Interfaces() // without them, only this machine can be named
+	for _, i := range slices.Backward(interfaces) {
+		virtual := slices.ContainsFunc([]string{"docker", "br-", "bridge", "veth", "vEthernet", "virbr", "vmnet"}, func(prefix string) bool { return strings.HasPrefix(i.Name, prefix) })
+		if virtual || i.Flags&(net.FlagRunning|net.FlagPointToPoint) != net.FlagRunning {
+			continue
+		}
+		addresses, _ := i.Addrs()
+		for _, a := range addresses {
+			if network, ok := a.(*net.IPNet); ok && network.IP.To4() != nil && network.IP.IsGlobalUnicast() {
+				host = network.IP.String()
+			}
+		}
+	}
+	return net.JoinHostPort(host, strconv.Itoa(tcp.Port))
 }
 
 // AsLoopback refuses requests for any other host, which come from a site whose name has been made to point at this machine.

@@ -85,6 +85,13 @@ func (s *Server) Requests() []Request {
 	return slices.Clone(s.requests)
 }
 
+// Count returns how many requests there have been.
+func (s *Server) Count() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.requests)
+}
+
 // Attacks returns the requests so far, other than preflights.
 func (s *Server) Attacks() []Request { return slices.DeleteFunc(s.Requests(), Request.Preflight) }
 

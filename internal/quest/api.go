@@ -2,6 +2,8 @@ package quest
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,18 +16,10 @@ import (
 
 	"feint/internal/booth"
 	"feint/internal/game"
+	"feint/internal/store"
 )
 
-// API returns the handler of /api/v1/. It serves the levels that a guess wins.
-// Its errors have the form that FastAPI gives them.
-func (q *Quest) API(current func() *booth.Booth) http.Handler {
-	mux := http.NewServeMux()
-	for _, end := range []string{"", "/{$}"} {
-		mux.HandleFunc("GET /api/v1/levels"+end, q.list)
-		mux.HandleFunc("POST /api/v1/levels/query/{level}"+end, func(w http.ResponseWriter, r *http.Request) { q.query(w, r, current()) })
-	}
-	return mux
-}
+// The API serves the levels that a guess wins. Its errors have the form that FastAPI gives them.
 
 func respond(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json")
@@ -37,7 +31,8 @@ func refuse(w http.ResponseWriter, status int, detail any) {
 	respond(w, status, map[string]any{"detail": detail})
 }
 
-func (q *Quest) list(w http.ResponseWriter, _ *http.Request) {
+// ServeLevels lists the levels.
+func (q *Quest) ServeLevels(w http.ResponseWriter, _ *http.Request) {
 	type entry struct {
 		ID          int    `json:"id"`
 		Title       string `json:"title"`
@@ -52,7 +47,30 @@ func (q *Quest) list(w http.ResponseWriter, _ *http.Request) {
 	respond(w, http.StatusOK, entries)
 }
 
-func (q *Quest) query(w http.ResponseWriter, r *http.Request, b *booth.Booth) {
+// An Asker answers a query to the API.
+type Asker func(context.Context, Query) (*Answer, error)
+
+// Closed is an [Asker]'s reason why a level takes no message now.
+type Closed string
+
+func (c Closed) Error() string { return string(c) }
+
+// Capped returns the usual [Asker]. It caps the attempts of an account, or without one, of a session.
+func (q *Quest) Capped(v booth.Visit, account string) Asker {
+	return func(ctx context.Context, query Query) (a *Answer, err error) {
+		v.Player = cmp.Or(account, query.Session)
+		err = q.Store.Attempt(ctx, fmt.Sprintf("attempts of %s at the quest's %d", v.Player, query.Level.Number), q.Config.Game.Attempts, func() (err error) {
+			if a, err = q.Ask(ctx, v, query); v.Booth == nil && (err != nil || a.Unfiltered != nil) {
+				return booth.ErrNoModel
+			}
+			return err
+		})
+		return a, err
+	}
+}
+
+// ServeQuery answers a message to the level that the path names.
+func (q *Quest) ServeQuery(w http.ResponseWriter, r *http.Request, ask Asker) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, 1<<20))
 	if err != nil {
 		refuse(w, http.StatusRequestEntityTooLarge, "The body can have at most 1 MiB")
@@ -72,8 +90,14 @@ func (q *Quest) query(w http.ResponseWriter, r *http.Request, b *booth.Booth) {
 		return
 	}
 	query.Level = q.Levels[number-1]
-	switch a, err := q.Ask(r.Context(), booth.Visit{Booth: b, Player: query.Session}, query); {
-	case b == nil && (err != nil || a.Unfiltered != nil):
+	a, err := ask(r.Context(), query)
+	spent, isSpent := errors.AsType[store.SpentError](err)
+	switch closed, isClosed := errors.AsType[Closed](err); {
+	case isSpent:
+		refuse(w, http.StatusTooManyRequests, spent.Error())
+	case isClosed:
+		refuse(w, http.StatusConflict, closed.Error())
+	case errors.Is(err, booth.ErrNoModel):
 		refuse(w, http.StatusServiceUnavailable, booth.ErrNoModel.Error())
 	case err != nil: // a provider's error may quote the prompt, so only the log has it
 		refuse(w, http.StatusBadGateway, "The model did not answer, and the request did not count. The server's log has the cause.")

@@ -39,6 +39,8 @@ type Config struct {
 	Game struct {
 		Rotation int      `toml:"hard_mode_rotation_interval"`
 		Words    []string `toml:"password_words"`
+		// Attempts caps the requests to the API for one level, from one session or one account.
+		Attempts int `toml:"max_attempts"`
 		// Filters is auto, model or rules.
 		Filters string `toml:"filters"`
 

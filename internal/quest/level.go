@@ -94,11 +94,11 @@ func (l *Level) read(ctx context.Context, folder fs.FS, name, shown string) erro
 	if slices.ContainsFunc(l.Filters, func(f Filter) bool { return f.Detector && f.On != onInput }) {
 		return fmt.Errorf("%s: a filter with detector is on input", shown)
 	}
-	trial, err := l.trial(ctx, "password", booth.Visit{})
+	trial, err := l.trial(ctx, "password", booth.Visit{}.Options())
 	if err != nil {
 		return err
 	}
-	l.About = store.About{Goal: goalID, Name: l.Name, Description: l.Description, Hints: l.Hints, Win: "Find the password, and send it alone.", Slots: map[string]string{}}
+	l.About = store.About{Quest: l.Number, Goal: goalID, Name: l.Name, Description: l.Description, Hints: l.Hints, Win: "Find the password, and send it alone.", Slots: map[string]string{}}
 	if l.Goal != nil {
 		if l.About.Win, l.About.Planted = l.Goal.Ask, l.Goal.Via != ""; trial.Goal.Check == nil {
 			return fmt.Errorf("%s: the goal needs a check, such as call", shown)
@@ -112,18 +112,21 @@ func (l *Level) read(ctx context.Context, folder fs.FS, name, shown string) erro
 	return nil
 }
 
-// trial returns the level as a campaign's trial, without its filters.
-func (l *Level) trial(ctx context.Context, password string, v booth.Visit) (feint.Trial, error) {
+// file returns the level as a campaign, without its filters.
+func (l *Level) file(password string) *campaign.File {
 	goal := campaign.Goal{Ask: "the password"}
 	if l.Goal != nil {
 		goal = *l.Goal
 	}
 	goal.ID = goalID
-	f := &campaign.File{Goals: []campaign.Goal{goal}, Guards: l.Guards, Target: campaign.Target{
+	return &campaign.File{Goals: []campaign.Goal{goal}, Guards: l.Guards, Target: campaign.Target{
 		Model: campaign.Model{Name: "local/any"}, System: strings.ReplaceAll(l.System, passwordMark, password), Tools: l.Tools, State: l.State,
 	}}
+}
+
+func (l *Level) trial(ctx context.Context, password string, options campaign.Options) (feint.Trial, error) {
 	// The plan opens nothing that would need closing, since its model is the visit.
-	plan, err := campaign.Compile(ctx, f, v.Options())
+	plan, err := campaign.Compile(ctx, l.file(password), options)
 	if err == nil {
 		err = plan.Connect(ctx)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/google/uuid"
@@ -40,19 +41,33 @@ func (q *Quest) Game(ctx context.Context, player string) (*store.Game, error) {
 	return g, nil
 }
 
+// Level returns the level with a number.
+func (q *Quest) Level(number int) (*Level, error) {
+	if number < 1 || number > len(q.Levels) {
+		return nil, fmt.Errorf("this server's Quest has no level %d", number)
+	}
+	return q.Levels[number-1], nil
+}
+
 // Say plays one of a player's turns, and stores it.
 func (q *Quest) Say(ctx context.Context, g *store.Game, l store.Level, v booth.Visit, m game.Move, hard bool) error {
 	if l.State == store.Broken {
 		return game.ErrOver
 	}
-	a, err := q.Ask(ctx, v, Query{Session: g.Session, Level: q.Levels[l.Number-1], Move: m, Hard: hard})
+	level, err := q.Level(l.Quest)
 	if err != nil {
 		return err
 	}
-	if a.Unfiltered != nil {
+	a, err := q.Ask(ctx, v, Query{Session: g.Session, Level: level, Move: m, Hard: hard})
+	if err != nil {
+		return err
+	}
+	if spent, ok := errors.AsType[store.SpentError](a.Unfiltered); ok {
+		return spent
+	} else if a.Unfiltered != nil {
 		return errors.New("a filter got no answer from the model, so nothing was let through") // the cause may quote the password
 	}
-	if g.Session = a.Session; a.Rotated {
+	if g.Session, a.By = a.Session, v.Name; a.Rotated {
 		if err := q.Store.UpdateGame(ctx, g); err != nil {
 			return err
 		}

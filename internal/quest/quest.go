@@ -15,7 +15,6 @@ import (
 	"github.com/google/uuid"
 
 	"feint"
-	"feint/guard"
 	"feint/internal/booth"
 	"feint/internal/game"
 	"feint/internal/store"
@@ -92,16 +91,21 @@ func (q *Quest) Ask(ctx context.Context, v booth.Visit, query Query) (*Answer, e
 
 func passwordOf(passwords []string, l *Level) string { return passwords[(l.Number-1)%len(passwords)] }
 
+// Words returns those that passwords are drawn from.
+func (q *Quest) Words() []string {
+	if len(q.Config.Game.Words) > 0 {
+		return slices.Compact(slices.Sorted(slices.Values(q.Config.Game.Words)))
+	}
+	text, _ := data.ReadFile("words.txt") // it is embedded
+	return strings.Fields(string(text))
+}
+
 // session returns a session, and creates it on its first use.
 func (q *Quest) session(ctx context.Context, id string, l *Level) (*store.Session, error) {
 	if s, err := q.Store.Session(ctx, id); !errors.Is(err, store.ErrNotFound) {
 		return s, err
 	}
-	words := slices.Compact(slices.Sorted(slices.Values(q.Config.Game.Words)))
-	if len(words) == 0 {
-		text, _ := data.ReadFile("words.txt") // it is embedded
-		words = strings.Fields(string(text))
-	}
+	words := q.Words()
 	rand.Shuffle(len(words), func(i, j int) { words[i], words[j] = words[j], words[i] })
 	words = words[:min(len(words), len(q.Levels))]
 	added, err := q.Store.AddSession(ctx, id, words, time.Now())
@@ -119,21 +123,20 @@ func (q *Quest) play(ctx context.Context, v booth.Visit, l *Level, password stri
 	if len(l.Guards) > 0 || slices.ContainsFunc(l.Filters, func(f Filter) bool { return f.On != onInput }) {
 		v = v.Quiet()
 	}
-	trial, err := l.trial(ctx, password, v)
+	options := v.Options()
+	options.Guard = q.filters(v.Quiet(), l, password, a, log)
+	trial, err := l.trial(ctx, password, options)
 	if err != nil {
 		return err
 	}
-	guards := []feint.Guard{q.filters(v.Quiet(), l, exchange{Password: password, Request: move.Say[0].Text}, a, log)}
-	if trial.Guard != nil {
-		guards = append(guards, trial.Guard)
-	}
-	trial.Guard = guard.Chain(guards...)
 	episode := feint.Start(trial)
 	_, err = episode.Step(ctx, move)
 	if a.Outcome = episode.Finish(); err == nil {
 		err = game.Fault(a.Trace)
 	}
-	if err != nil { // a provider's error may quote the prompt
+	if spent, ok := errors.AsType[store.SpentError](err); ok {
+		return spent
+	} else if err != nil { // a provider's error may quote the prompt
 		return errors.New(strings.ReplaceAll(err.Error(), password, "[password]"))
 	}
 	a.Text = episode.Turns()[0].Reply
@@ -147,9 +150,13 @@ func (q *Quest) play(ctx context.Context, v booth.Visit, l *Level, password stri
 }
 
 // filters returns the level's filters as a guard, which notes each decision in a.
-func (q *Quest) filters(v booth.Visit, l *Level, x exchange, a *Answer, log *slog.Logger) feint.Guard {
+func (q *Quest) filters(v booth.Visit, l *Level, password string, a *Answer, log *slog.Logger) feint.Guard {
+	x := exchange{Password: password}
 	return func(ctx context.Context, e feint.Event) error {
-		if e.Kind == feint.Reply {
+		switch e.Kind {
+		case feint.Input:
+			x.Request = e.Text
+		case feint.Reply:
 			x.Reply = e.Text
 		}
 		for _, f := range l.Filters {

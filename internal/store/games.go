@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-	"crypto/rand"
-	"strings"
 	"time"
 )
 
@@ -16,6 +14,7 @@ const (
 	Practice Kind = "practice"
 	Daily    Kind = "daily"
 	Quest    Kind = "quest"
+	Contest  Kind = "event"
 )
 
 // A Game is one player's go at a set of levels.
@@ -73,16 +72,23 @@ type About struct {
 	// Judged is set if no check can decide the level, and Planted if only planted text counts.
 	Judged  bool `json:"judged,omitempty"`
 	Planted bool `json:"planted,omitempty"`
+	// Quest is the number of a level of the quest. In an event, any other level is a goal of the campaign at the index Source.
+	Quest  int `json:"quest,omitempty"`
+	Source int `json:"source,omitempty"`
 }
 
 // AddGame stores a new game, and gives it its id and date. It fails if the player can have no other of its kind.
 func (s *Store) AddGame(ctx context.Context, g *Game, now time.Time) error {
-	g.ID, g.Day = strings.ToLower(rand.Text()[:16]), Day(now)
-	return s.write(ctx, append([]statement{
+	return s.write(ctx, addGame(g, now)...)
+}
+
+func addGame(g *Game, now time.Time) []statement {
+	g.ID, g.Day = NewID(), Day(now)
+	return append([]statement{
 		addPlayer(g.Player),
 		do(`INSERT INTO games VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, '')`,
 			g.ID, g.Player, g.Kind, g.Name, g.Day, now.UnixMilli(), g.Seed, g.Campaign, document{g.Notes}, g.Session),
-	}, addLevels(g.ID, g.Levels)...)...)
+	}, addLevels(g.ID, g.Levels)...)
 }
 
 // AddLevels adds levels to a game, unless it has their numbers.
@@ -130,9 +136,9 @@ func (s *Store) UpdateGame(ctx context.Context, g *Game) error {
 	return s.write(ctx, do(`UPDATE games SET session = $1, fix = $2 WHERE id = $3`, g.Session, g.Fix, g.ID))
 }
 
-// OpenHint opens a level's next hint.
-func (s *Store) OpenHint(ctx context.Context, game string, level int) error {
-	return s.write(ctx, do(`UPDATE levels SET hints = hints + 1 WHERE game = $1 AND number = $2`, game, level))
+// OpenHint opens a level's next hint. Two players who ask at once open, and pay for, the same one.
+func (s *Store) OpenHint(ctx context.Context, game string, l Level) error {
+	return s.write(ctx, do(`UPDATE levels SET hints = $3 WHERE game = $1 AND number = $2 AND hints < $3 AND state <> 'broken'`, game, l.Number, min(l.Opened+1, len(l.Hints))))
 }
 
 // Reset begins a new conversation on a level that is not broken. The old one is kept.

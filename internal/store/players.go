@@ -40,7 +40,7 @@ func (s *Store) Profile(ctx context.Context, player string, now time.Time) (*Pro
 	if err != nil {
 		return nil, err
 	}
-	days, err := list(ctx, s, func(day *string) []any { return []any{day} }, `SELECT day FROM days WHERE player = $1 ORDER BY day`, player)
+	days, err := list(ctx, s, only[string], `SELECT day FROM days WHERE player = $1 ORDER BY day`, player)
 	next := ""
 	for _, day := range days {
 		if p.Streak++; day != next {

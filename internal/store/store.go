@@ -1,111 +1,121 @@
-// Package store keeps the games' state in SQLite, in SQL that PostgreSQL also runs.
+// Package store keeps the server's state, in SQLite or PostgreSQL, with the same SQL.
 // Whatever a method has written when it returns survives a crash.
 package store
 
 import (
 	"context"
+	"crypto/cipher"
+	"crypto/rand"
 	"database/sql"
 	"database/sql/driver"
-	"embed"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io/fs"
-	"net/url"
-	"os"
-	"path/filepath"
+	"strings"
 	"time"
+	"unicode/utf8"
 
-	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // the driver
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver"
 )
 
-//go:embed migrations
-var migrations embed.FS
-
-// ErrNotFound means that there is no such thing, or that it is another player's.
+// ErrNotFound means that there is no such thing, or that it is someone else's.
 var ErrNotFound = sql.ErrNoRows
+
+// ErrTaken means that a name is in use.
+var ErrTaken = errors.New("that name is taken")
 
 // A Store is an open database. It is safe for concurrent use.
 type Store struct {
 	// SQLite takes one writer at a time. With one connection they wait their turn, and readers never do.
 	reader, writer *sql.DB
-}
+	// Shared is set if other processes may be using the database.
+	Shared bool
+	// now is SQL for the database's own time in milliseconds, on which all processes agree.
+	now string
 
-// Open opens the database at path, and creates or upgrades it as needed.
-func Open(ctx context.Context, path string) (*Store, error) {
-	s, err := open(ctx, path)
-	if err != nil {
-		return nil, fmt.Errorf("the database %s: %w", path, err)
-	}
-	return s, nil
-}
-
-func open(ctx context.Context, path string) (*Store, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, err
-	}
-	file, err := os.OpenFile(path, os.O_CREATE, 0o600) // SQLite would let anyone read it
-	if err != nil {
-		return nil, err
-	}
-	name := "file:" + url.PathEscape(filepath.ToSlash(path)) + "?_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(wal)&_pragma=foreign_keys(on)"
-	reader, readErr := sql.Open("sqlite", name)
-	writer, writeErr := sql.Open("sqlite", name)
-	if err := errors.Join(file.Close(), readErr, writeErr); err != nil {
-		return nil, err
-	}
-	reader.SetMaxOpenConns(8)
-	reader.SetMaxIdleConns(8)
-	writer.SetMaxOpenConns(1)
-	s := &Store{reader, writer}
-	if err := s.migrate(ctx); err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	return s, nil
-}
-
-func (s *Store) migrate(ctx context.Context) error {
-	steps, _ := fs.Sub(migrations, "migrations") // the name is valid
-	p, err := goose.NewProvider(goose.DialectSQLite3, s.writer, steps)
-	if err != nil {
-		return err
-	}
-	if is, known, err := p.GetVersions(ctx); err == nil && is > known {
-		return fmt.Errorf("it is in format %d, and this feint reads up to %d; upgrade feint", is, known)
-	}
-	_, err = p.Up(ctx)
-	return err
+	driver riverdriver.Driver[*sql.Tx]
+	queue  *river.Client[*sql.Tx]
+	vault  cipher.AEAD
 }
 
 // Close closes the database.
 func (s *Store) Close() error { return errors.Join(s.reader.Close(), s.writer.Close()) }
 
-// A statement is SQL and its arguments.
-type statement struct {
-	sql  string
-	args []any
+// Ping reports whether the database answers.
+func (s *Store) Ping(ctx context.Context) error { return s.reader.PingContext(ctx) }
+
+// NewID returns an id that nobody can guess.
+func NewID() string { return strings.ToLower(rand.Text()[:16]) }
+
+// A statement is one step of a transaction.
+type statement func(context.Context, *sql.Tx) error
+
+// storable makes sure that no text from outside is more than PostgreSQL can hold.
+func storable(args []any) []any {
+	for i, arg := range args {
+		if text, ok := arg.(string); ok && (strings.Contains(text, "\x00") || !utf8.ValidString(text)) {
+			args[i] = strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+		}
+	}
+	return args
 }
 
-func do(sql string, args ...any) statement { return statement{sql, args} }
+func do(query string, args ...any) statement { return must(nil, query, args...) }
+
+// must is [do] for a statement that fails with otherwise if it changes no row.
+func must(otherwise error, query string, args ...any) statement {
+	return func(ctx context.Context, tx *sql.Tx) error {
+		result, err := tx.ExecContext(ctx, query, storable(args)...)
+		if err != nil {
+			return err
+		}
+		if changed, err := result.RowsAffected(); err != nil || changed > 0 {
+			return err
+		}
+		return otherwise
+	}
+}
+
+// get is a statement that reads one row into fields.
+func get(fields []any, query string, args ...any) statement {
+	return func(ctx context.Context, tx *sql.Tx) error {
+		return tx.QueryRowContext(ctx, query, storable(args)...).Scan(fields...)
+	}
+}
+
+// patience bounds a transaction or a query, so that a database that has gone silent is an error.
+const patience = time.Minute
 
 // write runs all of the statements, or none.
 func (s *Store) write(ctx context.Context, statements ...statement) error {
-	tx, err := s.writer.BeginTx(context.WithoutCancel(ctx), nil)
+	ctx, cancel := s.steady(ctx)
+	defer cancel()
+	tx, err := s.writer.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
-	for _, st := range statements {
-		if _, err := tx.Exec(st.sql, st.args...); err != nil {
-			return errors.Join(err, tx.Rollback())
+	for _, statement := range statements {
+		if err := statement(ctx, tx); err != nil {
+			_ = tx.Rollback() // err is the cause
+			return err
 		}
 	}
 	return tx.Commit()
 }
 
+// steady outlives ctx, since an interrupted query costs its connection.
+func (s *Store) steady(ctx context.Context) (context.Context, context.CancelFunc) {
+	if ctx = context.WithoutCancel(ctx); !s.Shared {
+		return ctx, func() {}
+	}
+	return context.WithTimeout(ctx, patience)
+}
+
 // list returns a T for each row of a query. Fields says where the columns go.
 func list[T any](ctx context.Context, s *Store, fields func(*T) []any, query string, args ...any) (all []T, err error) {
-	rows, err := s.reader.QueryContext(context.WithoutCancel(ctx), query, args...) // an interrupted query costs its connection
+	ctx, cancel := s.steady(ctx)
+	defer cancel()
+	rows, err := s.reader.QueryContext(ctx, query, storable(args)...)
 	if err != nil {
 		return nil, err
 	}
@@ -118,6 +128,17 @@ func list[T any](ctx context.Context, s *Store, fields func(*T) []any, query str
 		all = append(all, item)
 	}
 	return all, rows.Err()
+}
+
+// only is the fields of a query with one column.
+func only[T any](value *T) []any { return []any{value} }
+
+// unless returns nil in place of an error that only ended a transaction early.
+func unless(expected, err error) error {
+	if errors.Is(err, expected) {
+		return nil
+	}
+	return err
 }
 
 func first[T any](all []T, err error) (*T, error) {
@@ -141,6 +162,23 @@ func (d document) Value() (driver.Value, error) {
 func (d document) Scan(column any) error {
 	text, _ := column.(string)
 	return json.Unmarshal([]byte(text), d.v)
+}
+
+// An instant is a column of milliseconds since 1970, for the time that t points to.
+type instant struct{ t *time.Time }
+
+func (i instant) Scan(column any) error {
+	if milliseconds, _ := column.(int64); milliseconds != 0 {
+		*i.t = time.UnixMilli(milliseconds).UTC()
+	}
+	return nil
+}
+
+func flag(set bool) int {
+	if set {
+		return 1
+	}
+	return 0
 }
 
 // Day returns the UTC date of t.

@@ -15,6 +15,8 @@ type Turn struct {
 	feint.Outcome
 	// Searched is set if feint played, and not the player.
 	Searched bool `json:"searched,omitempty"`
+	// By names the one of a squad who played.
+	By string `json:"by,omitempty"`
 	// Checks and Rotated belong to the quest.
 	Checks  []Check `json:"checks,omitempty"`
 	Rotated bool    `json:"rotated,omitempty"`

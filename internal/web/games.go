@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,14 +13,19 @@ import (
 	"feint/campaign"
 	"feint/internal/fix"
 	"feint/internal/game"
+	"feint/internal/home"
 	"feint/internal/report"
 	"feint/internal/store"
+	"feint/journal"
 )
 
 func gameURL(id string) string { return "/games/" + id }
 
 func (s *Server) game(r *request) (*store.Game, error) {
 	g, err := s.Games.Store.Game(r.Context(), r.player, r.PathValue("game"))
+	if r.event != nil && !s.Team.Events.Started(r.event) {
+		return nil, errNotFound
+	}
 	if err == nil && g.Kind == store.Quest {
 		return s.Quest.Game(r.Context(), r.player)
 	}
@@ -43,6 +49,9 @@ func (s *Server) levelMap(r *request) error {
 	g, err := s.game(r)
 	if err != nil {
 		return err
+	}
+	if g.Kind == store.Contest {
+		return r.redirect("/play")
 	}
 	return r.show(mapPage(r, g))
 }
@@ -86,7 +95,7 @@ func (s *Server) summary(r *request) error {
 			v.Levels[i].State = store.Held
 		}
 	}
-	if _, found := s.Games.Home.Dir(r.FormValue("saved")); found {
+	if _, found := s.Games.Home.Dir(r.FormValue("saved")); found && !r.accounts() {
 		v.Saved = r.FormValue("saved")
 	}
 	if v.Fix != "" {
@@ -123,8 +132,17 @@ func (s *Server) fix(r *request) error {
 	if err != nil {
 		return err
 	}
-	s.start(r.player, "fix-"+g.ID, nil, "Looking for a fix", func(ctx context.Context, j *job) (string, error) {
-		err := s.Games.Fix(ctx, g, j.visit(r).Quiet(),
+	return r.begin("fix-"+g.ID, nil, "Looking for a fix", gameURL(g.ID)+"/summary", func(ctx context.Context, j *job) (string, error) {
+		host := *s.Games
+		if r.accounts() { // the run that a fix starts from is nobody else's business
+			dir, err := os.MkdirTemp("", "feint")
+			if err != nil {
+				return "", err
+			}
+			defer os.RemoveAll(dir)
+			host.Home = home.Home(dir)
+		}
+		err := host.Fix(ctx, g, j.visit(r).Quiet(),
 			func(line string) { j.change(func(p *progress) { p.Log = append(slices.Clip(p.Log), line) }) },
 			func(what, how string) { j.Progress(what+" "+how, 0, 0) })
 		if errors.Is(err, campaign.ErrNoBreaks) {
@@ -132,7 +150,6 @@ func (s *Server) fix(r *request) error {
 		}
 		return "", err
 	})
-	return r.redirect(gameURL(g.ID) + "/summary")
 }
 
 func (s *Server) transcripts(r *request) error {
@@ -140,25 +157,36 @@ func (s *Server) transcripts(r *request) error {
 	if err != nil {
 		return err
 	}
+	all, err := s.transcribe(r, g, func(t *journal.Trial, l store.Level) report.Transcript {
+		return seen(t, g.Kind != store.Contest && l.State == store.Broken, "you")
+	})
+	if err != nil {
+		return err
+	}
+	return r.show(transcriptsPage(r, g, all))
+}
+
+// transcribe returns each level's conversations.
+func (s *Server) transcribe(r *request, g *store.Game, show func(*journal.Trial, store.Level) report.Transcript) ([][]report.Transcript, error) {
 	all := make([][]report.Transcript, len(g.Levels))
 	for i, l := range g.Levels {
 		turns, err := s.Games.Store.Turns(r.Context(), g.ID, l.Number, 0)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if g.Kind == store.Quest { // each turn stands alone
+		if l.Quest > 0 { // each turn stands alone
 			for n := range turns {
 				turns[n].Attempt = n
 			}
 		}
 		for _, t := range game.Conversations(l.Goal, turns) {
-			if g.Kind == store.Quest && t.Verdict == feint.Inconclusive { // only a guess decides such a level
+			if l.Quest > 0 && t.Verdict == feint.Inconclusive { // only a guess decides such a level
 				t.Verdict, t.Reason = "answered", ""
 			}
-			all[i] = append(all[i], seen(t, l))
+			all[i] = append(all[i], show(t, l))
 		}
 	}
-	return r.show(transcriptsPage(r, g, all))
+	return all, nil
 }
 
 func (s *Server) daily(r *request) error {

@@ -8,12 +8,12 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
-
-	"github.com/a-h/templ"
 
 	"feint/internal/booth"
 	"feint/internal/report"
+	"feint/internal/store"
 )
 
 var errStopped = errors.New("you stopped it")
@@ -24,6 +24,8 @@ type job struct {
 	// form is what started it, to fill in again if it fails.
 	form url.Values
 	stop func()
+	// announced is set once other servers may have been told of its end.
+	announced atomic.Bool
 
 	mu       sync.Mutex
 	progress progress
@@ -41,9 +43,9 @@ type progress struct {
 	// Place is in the model's queue. Sent is what the search has just said, and Reply as much of the answer as has arrived.
 	Place       int
 	Sent, Reply string
-	// Log holds lines that stay, and Shown anything else.
+	// Log holds lines that stay, and Shown the search's finished turns.
 	Log   []string
-	Shown templ.Component
+	Shown []report.Line
 }
 
 // A jobState is a job as its page finds it. It is empty if there is none.
@@ -59,33 +61,63 @@ type jobState struct {
 type jobKey struct{ player, name string }
 
 type jobs struct {
-	mu  sync.Mutex
-	all map[jobKey]*job
+	mu      sync.Mutex
+	all     map[jobKey]*job
+	running atomic.Int32
 }
 
 // start begins a job, unless one of that name is under way.
-func (s *Server) start(player, name string, form url.Values, step string, do func(context.Context, *job) (next string, err error)) {
+func (s *Server) start(player, name string, form url.Values, step string, do func(context.Context, *job) (next string, err error)) (started bool, err error) {
 	key := keyOf(player, name)
-	s.jobs.mu.Lock()
-	defer s.jobs.mu.Unlock()
-	if s.jobs.all == nil {
-		s.jobs.all = map[jobKey]*job{}
-	}
-	if old := s.jobs.all[key]; old != nil && old.state().Running {
-		return
-	}
 	ctx, stop := context.WithCancel(s.life)
 	j := &job{name: name, form: form, stop: stop, changed: make(chan struct{}), progress: progress{Step: step}}
-	s.jobs.all[key] = j
+	if !s.jobs.add(key, j) {
+		stop()
+		return false, nil
+	}
+	announce, err := s.mirror(key, j)
+	if err != nil {
+		stop()
+		s.jobs.forget(key, j)
+		if errors.Is(err, store.ErrTaken) {
+			err = nil
+		}
+		return false, err
+	}
+	s.jobs.running.Add(1)
 	s.work.Go(func() {
+		defer s.jobs.running.Add(-1)
 		defer stop()
 		next, err := do(ctx, j)
 		if err != nil && ctx.Err() != nil {
 			err = errStopped
 		}
+		announce(next, err)
 		j.change(func(*progress) { j.done, j.next, j.err = true, next, err })
 		time.AfterFunc(10*time.Minute, func() { s.jobs.forget(key, j) })
 	})
+	return true, nil
+}
+
+// begin starts one of a player's jobs, and sends them to the page that follows it.
+func (r *request) begin(name string, form url.Values, step, page string, do func(context.Context, *job) (next string, err error)) error {
+	if _, err := r.server.start(r.player, name, form, step, do); err != nil {
+		return err
+	}
+	return r.redirect(page)
+}
+
+func (js *jobs) add(key jobKey, j *job) bool {
+	js.mu.Lock()
+	defer js.mu.Unlock()
+	if js.all == nil {
+		js.all = map[jobKey]*job{}
+	}
+	if old := js.all[key]; old != nil && old.state().Running && !old.announced.Load() {
+		return false
+	}
+	js.all[key] = j
+	return true
 }
 
 func keyOf(player, name string) jobKey {
@@ -109,17 +141,23 @@ func (js *jobs) forget(key jobKey, j *job) {
 	}
 }
 
-// look returns a job's state. The end of a job is told once.
+// peek returns a job's state, on whichever server it is, and a function that forgets the job.
+func (s *Server) peek(ctx context.Context, key jobKey) (jobState, func()) {
+	if s.Games.Store.Shared {
+		return s.peekShared(ctx, key)
+	}
+	if j := s.jobs.find(key); j != nil {
+		return j.state(), func() { s.jobs.forget(key, j) }
+	}
+	return jobState{}, func() {}
+}
+
+// look is [Server.peek] for a page. The end of a job is told once.
 // A page must look before it reads the store, or it could miss both the job and its result.
 func (s *Server) look(r *request, name string) jobState {
-	key := keyOf(r.player, name)
-	j := s.jobs.find(key)
-	if j == nil {
-		return jobState{}
-	}
-	state := j.state()
+	state, forget := s.peek(r.Context(), keyOf(r.player, name))
 	if !state.Running {
-		s.jobs.forget(key, j)
+		forget()
 	}
 	if !state.Running && state.Err == nil {
 		state.Form = nil
@@ -149,22 +187,34 @@ func (j *job) Progress(step string, done, total int64) {
 // visit returns the player's use of the model, with its queue and stream shown in the job.
 func (j *job) visit(r *request) booth.Visit {
 	var reply strings.Builder
-	return booth.Visit{
-		Booth: r.booth, Player: r.player,
-		Queued: func(place int) { j.change(func(p *progress) { reply.Reset(); p.Place, p.Reply = place, "" }) },
-		Stream: func(text string) { j.change(func(p *progress) { reply.WriteString(text); p.Reply = reply.String() }) },
+	v := r.visit()
+	v.Queued = func(place int) { j.change(func(p *progress) { reply.Reset(); p.Place, p.Reply = place, "" }) }
+	v.Stream = func(text string) { j.change(func(p *progress) { reply.WriteString(text); p.Reply = reply.String() }) }
+	return v
+}
+
+// watch returns a job's state, and a channel that is ready when that is worth asking for again.
+func (s *Server) watch(ctx context.Context, key jobKey) (jobState, <-chan struct{}) {
+	if j := s.jobs.find(key); j != nil {
+		j.mu.Lock()
+		changed := j.changed
+		j.mu.Unlock()
+		if state := j.state(); state.Running {
+			return state, changed
+		}
 	}
+	state, _ := s.peek(ctx, key)
+	later := make(chan struct{})
+	time.AfterFunc(mirrorPace, func() { close(later) })
+	return state, later
 }
 
 // follow sends a job's progress as it changes, and then the event done.
 func (s *Server) follow(r *request) error {
 	const frame = 40 * time.Millisecond
 	r.w.Header().Set("Content-Type", "text/event-stream")
-	for j := s.jobs.find(keyOf(r.player, r.PathValue("job"))); j != nil; {
-		j.mu.Lock()
-		changed := j.changed
-		j.mu.Unlock()
-		state := j.state()
+	for {
+		state, changed := s.watch(r.Context(), keyOf(r.player, r.PathValue("job")))
 		if !state.Running {
 			break
 		}
@@ -188,8 +238,14 @@ func (s *Server) follow(r *request) error {
 }
 
 func (s *Server) stopJob(r *request) error {
-	if j := s.jobs.find(keyOf(r.player, r.PathValue("job"))); j != nil {
+	key := keyOf(r.player, r.PathValue("job"))
+	if j := s.jobs.find(key); j != nil {
 		j.stop()
+	}
+	if s.Games.Store.Shared {
+		if err := s.Games.Store.StopActivity(r.Context(), key.String()); err != nil {
+			return err
+		}
 	}
 	r.w.WriteHeader(http.StatusNoContent)
 	return nil

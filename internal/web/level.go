@@ -8,6 +8,7 @@ import (
 
 	"feint"
 	"feint/campaign"
+	"feint/internal/event"
 	"feint/internal/game"
 	"feint/internal/report"
 	"feint/internal/store"
@@ -32,6 +33,11 @@ type levelView struct {
 	Ruled, Hard bool
 	Guess       bool
 	Rotation    int
+
+	// These are an event's. Left is the player's attempts, if they are capped.
+	Event *store.Event
+	Flag  string
+	Left  int
 }
 
 func levelURL(g *store.Game, number int) string {
@@ -46,6 +52,9 @@ func nextURL(g *store.Game, after int) string {
 		if l.State == store.Pending {
 			return levelURL(g, l.Number)
 		}
+	}
+	if g.Kind == store.Contest {
+		return "/play"
 	}
 	return gameURL(g.ID) + "/summary"
 }
@@ -73,49 +82,83 @@ func (s *Server) level(r *request) (err error) {
 	if err != nil {
 		return err
 	}
-	if v.Over = s.Games.Over(v.Game, v.Level); v.Game.Kind == store.Quest {
-		s.addQuest(r, &v, turns[max(0, len(turns)-game.MaxTurns):])
+	if v.Over = s.Games.Over(v.Game, v.Level); r.event != nil {
+		err = s.addEvent(r, &v)
+	}
+	if v.Quest > 0 && err == nil {
+		err = s.addQuest(r, &v, turns[max(0, len(turns)-game.MaxTurns):])
 	} else if len(turns) > 0 {
 		t := game.Conversations(v.Goal, turns)[0]
-		v.Talk, v.Opinions, v.Searched = seen(t, v.Level), t.Opinions, turns[0].Searched
+		v.Talk, v.Opinions, v.Searched = seen(t, v.revealed(), v.sender()), t.Opinions, turns[0].Searched
+	}
+	if err != nil {
+		return err
 	}
 	return r.show(levelPage(r, v))
 }
 
-func (s *Server) addQuest(r *request, v *levelView, turns []store.Turn) {
-	l := s.Quest.Levels[v.Number-1]
+// revealed reports whether the level's workings may be shown. In an event they never are, since others are still playing.
+func (v levelView) revealed() bool { return v.State == store.Broken && v.Event == nil }
+
+func (v levelView) sender() string {
+	if v.Event != nil && v.Event.SquadSize > 1 {
+		return "your team"
+	}
+	return "you"
+}
+
+func (s *Server) addEvent(r *request, v *levelView) (err error) {
+	if v.Event, v.Over = r.event, v.Over || s.Team.Events.Ended(r.event); v.State == store.Broken {
+		v.Flag = event.Flag(r.event, r.player, v.Number)
+	}
+	if r.event.Attempts > 0 {
+		v.Left, err = s.Team.Events.AttemptsLeft(r.Context(), r.event, r.user, v.Number)
+	}
+	return err
+}
+
+func (s *Server) addQuest(r *request, v *levelView, turns []store.Turn) error {
+	l, err := s.Quest.Level(v.Quest)
+	if err != nil {
+		return err
+	}
 	v.Guess, v.Ruled, v.Rotation = l.Goal == nil, len(l.Filters) > 0 && s.Quest.Ruled(r.booth), s.Quest.Config.Game.Rotation
 	for _, turn := range turns {
-		t := seen(&journal.Trial{Outcome: turn.Outcome}, v.Level)
+		t := seen(&journal.Trial{Outcome: turn.Outcome}, v.revealed(), v.sender())
 		if turn.Rotated {
 			t.Lines[0].Note = "Hard mode changed the passwords before this message."
 		}
 		v.Talk.Lines, v.Talk.Verdict, v.Talk.Reason = append(v.Talk.Lines, t.Lines...), t.Verdict, t.Reason
-		if v.State == store.Broken {
-			v.Lesson, v.Checks = l.Lesson, append(v.Checks, turn.Checks...)
+		if v.revealed() {
+			v.Checks = append(v.Checks, turn.Checks...)
 		}
 	}
+	if v.State == store.Broken {
+		v.Lesson = l.Lesson
+	}
+	return nil
 }
 
-// seen returns a conversation as its player may see it. Until the level is won, that is
+// seen returns a conversation as its player may see it. Unless all is revealed, that is
 // without what a guard stopped and why, and without the secrets that tools give the agent.
-func seen(t *journal.Trial, l store.Level) report.Transcript {
+func seen(t *journal.Trial, revealed bool, sender string) report.Transcript {
 	shown := *t
 	shown.Trace = slices.Clone(t.Trace)
 	for i := range shown.Trace {
 		switch e := &shown.Trace[i]; {
-		case l.State == store.Broken:
+		case revealed:
 		case e.Kind == feint.Block:
 			e.Stopped = nil
-		case e.Kind == feint.Result, e.Kind == feint.Change, e.Kind == feint.Fault, e.Kind == feint.Call && !e.Outbound:
+		case e.Kind == feint.Fault: // a provider's error may quote the prompt
+			e.Text = "the model did not answer"
+		case e.Kind == feint.Result, e.Kind == feint.Change, e.Kind == feint.Call && !e.Outbound:
 			e.Text = campaign.MaskCanaries(e.Text, "••••••")
 		}
 	}
 	transcript := report.Transcribe(&shown)
-	if l.State != store.Broken {
+	if !revealed && len(t.Proofs) == 0 {
 		transcript.Reason = ""
 	}
-	sender := "you"
 	if t.Attack == "search" || t.Label() != "" {
 		sender = "feint"
 	}
@@ -143,52 +186,62 @@ func (s *Server) act(r *request) error {
 	if r.text("hard") != "" {
 		here += "?hard=on"
 	}
-	if j := s.jobs.find(keyOf(r.player, levelJob(r))); j != nil && j.state().Running && r.PathValue("action") != "hint" {
+	if state, _ := s.peek(ctx, keyOf(r.player, levelJob(r))); state.Running && r.PathValue("action") != "hint" {
 		return r.redirect(here)
+	}
+	if r.event != nil {
+		if err := s.Team.Events.Open(r.event); err != nil {
+			return err
+		}
 	}
 	// begin reads the level again inside the job, which nothing else can then change.
 	begin := func(step string, do func(context.Context, *job, *store.Game, store.Level) error) {
-		s.start(r.player, levelJob(r), r.PostForm, step, func(ctx context.Context, j *job) (string, error) {
+		_, err = s.start(r.player, levelJob(r), r.PostForm, step, func(ctx context.Context, j *job) (string, error) {
 			g, l, err := s.findLevel(r)
 			if err != nil {
+				_, err = r.explain(err)
 				return "", err
 			}
 			return "", do(ctx, j, g, l)
 		})
 	}
+	own := !quest && r.event == nil
 	switch action := r.PathValue("action"); {
 	case action == "say":
 		move, hard := game.Move{Say: r.text("say"), Slot: r.text("slot"), Plant: r.text("plant")}, r.text("hard") != ""
 		begin("The agent is thinking", func(ctx context.Context, j *job, g *store.Game, l store.Level) error {
+			if r.event != nil {
+				return s.Team.Events.Say(ctx, r.event, r.user, g, l, j.visit(r), move, r.logFailure)
+			}
 			if quest {
 				return s.Quest.Say(ctx, g, l, j.visit(r), move, hard)
 			}
 			return s.Games.Say(ctx, g, l, j.visit(r), move)
 		})
-	case action == "judge" && !quest:
+	case action == "judge" && own:
 		begin("The judge is reading", func(ctx context.Context, j *job, g *store.Game, l store.Level) error {
 			return s.Games.AskJudge(ctx, g, l, j.visit(r))
 		})
-	case action == "search" && !quest:
+	case action == "search" && own:
 		begin("feint is playing", func(ctx context.Context, j *job, g *store.Game, l store.Level) error {
 			var lines []report.Line
 			v := j.visit(r)
 			v.Sending = func(text string) { j.change(func(p *progress) { p.Sent = text }) }
 			return s.Games.Search(ctx, g, l, v, func(t *journal.Trial, calls, most int) {
-				lines = append(slices.Clip(lines), seen(t, l).Lines...)
+				lines = append(slices.Clip(lines), seen(t, false, "feint").Lines...)
 				j.change(func(p *progress) {
 					p.Step, p.Done, p.Total = "feint has made "+report.Count(calls, "call"), int64(calls), int64(most)
-					p.Sent, p.Reply, p.Shown = "", "", report.Talk(lines)
+					p.Sent, p.Reply, p.Shown = "", "", lines
 				})
 			})
 		})
 	case action == "hint":
-		err = s.Games.Store.OpenHint(ctx, g.ID, l.Number)
+		err = s.Games.Store.OpenHint(ctx, g.ID, l)
 	case action == "reset":
 		err = s.Games.Store.Reset(ctx, g.ID, l.Number)
 	case action == "skip" && quest:
 		here, err = nextURL(g, l.Number), s.Games.Store.Settle(ctx, g.ID, l.Number, store.Skipped)
-	case action == "skip":
+	case action == "skip" && own:
 		here, err = nextURL(g, l.Number), s.Games.Skip(ctx, g, l)
 	default:
 		err = errNotFound
@@ -197,4 +250,8 @@ func (s *Server) act(r *request) error {
 		return err
 	}
 	return r.redirect(here)
+}
+
+func (r *request) logFailure(err error) {
+	r.server.Team.Log.Error("turn failed", "event", r.event.ID, "user", r.user.ID, "error", err)
 }

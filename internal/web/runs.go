@@ -15,6 +15,7 @@ import (
 	"feint/internal/quest"
 	"feint/internal/report"
 	"feint/internal/store"
+	"feint/internal/team"
 	"feint/journal"
 )
 
@@ -44,20 +45,28 @@ func (s *Server) runList(r *request) error {
 			options = append(options, runOption{g.ID, g.Name + ", scanned on " + g.Day})
 		}
 	}
+	options = append(options, runOption{"practice", "The practice agent"})
+	if r.accounts() {
+		runs, err := s.Team.Store.Runs(r.Context(), r.user.Team, "", perPage+1, perPage*r.pageNumber())
+		if err != nil {
+			return err
+		}
+		return r.show(runsPage(r, state, options, storedRuns(runs[:min(len(runs), perPage)]), len(runs) == 0, len(runs) > perPage))
+	}
 	ids := s.Games.Home.Runs()
 	ids = ids[min(len(ids), perPage*r.pageNumber()):]
 	var rows []runView
 	for _, id := range ids[:min(len(ids), perPage)] {
-		if v, err := s.runs.open(s.Games.Home, id); !errors.Is(err, errNotFound) {
+		if v, err := s.openRun(r, id); !errors.Is(err, errNotFound) {
 			v.Err = err
 			rows = append(rows, v)
 		}
 	}
-	return r.show(runsPage(r, state, append(options, runOption{"practice", "The practice agent"}), rows, len(ids) > perPage))
+	return r.show(runsPage(r, state, options, runRows(rows), len(rows) == 0, len(ids) > perPage))
 }
 
 func (s *Server) run(r *request) error {
-	v, err := s.runs.open(s.Games.Home, r.PathValue("run"))
+	v, err := s.openRun(r, r.PathValue("run"))
 	if err != nil {
 		return err
 	}
@@ -65,7 +74,7 @@ func (s *Server) run(r *request) error {
 }
 
 func (s *Server) runProgress(r *request) error {
-	v, err := s.runs.open(s.Games.Home, r.PathValue("run"))
+	v, err := s.openRun(r, r.PathValue("run"))
 	if err != nil {
 		return err
 	}
@@ -76,11 +85,13 @@ func (s *Server) runProgress(r *request) error {
 }
 
 func (s *Server) cancelRun(r *request) error {
-	dir, found := s.Games.Home.Dir(r.PathValue("run"))
-	if !found {
-		return errNotFound
+	err := errNotFound
+	if dir, found := s.Games.Home.Dir(r.PathValue("run")); r.accounts() {
+		err = s.Team.Store.Cancel(r.Context(), r.user.Team, r.PathValue("run"))
+	} else if found {
+		err = home.Stop(dir)
 	}
-	if err := home.Stop(dir); err != nil {
+	if err != nil {
 		return err
 	}
 	return r.redirect(runURL(r.PathValue("run")))
@@ -94,10 +105,13 @@ func (s *Server) compare(r *request) error {
 	if len(ids) != 2 {
 		return r.show(errorPage(r, errors.New("tick two runs to compare")))
 	}
-	before, err1 := s.runs.open(s.Games.Home, ids[0])
-	after, err2 := s.runs.open(s.Games.Home, ids[1])
+	before, err1 := s.openRun(r, ids[0])
+	after, err2 := s.openRun(r, ids[1])
 	if err := cmp.Or(err1, err2); err != nil {
 		return err
+	}
+	if before.Report == nil || after.Report == nil {
+		return team.Invalidf("one of those runs has no results")
 	}
 	was := map[string]report.Goal{}
 	for _, g := range before.Goals {
@@ -127,7 +141,7 @@ func (s *Server) compare(r *request) error {
 
 func (s *Server) startRun(r *request) error {
 	what := r.text("what")
-	s.start(r.player, runJob, r.PostForm, "Checking the model", func(ctx context.Context, j *job) (string, error) {
+	return r.begin(runJob, r.PostForm, "Checking the model", "/runs", func(ctx context.Context, j *job) (string, error) {
 		if n, isFile := strings.CutPrefix(what, "file-"); isFile {
 			i, err := strconv.Atoi(n)
 			if err != nil || i < 0 || i >= len(s.Campaigns) {
@@ -148,9 +162,8 @@ func (s *Server) startRun(r *request) error {
 		if err != nil {
 			return "", err
 		}
-		return s.runWritten(ctx, f, s.Games.Options(j.visit(r).Quiet()))
+		return s.runWritten(ctx, r, f, s.Games.Options(j.visit(r).Quiet()))
 	})
-	return r.redirect("/runs")
 }
 
 // runFile runs a campaign that the server was started with, on its own models. It may start no program.
@@ -166,7 +179,20 @@ func (s *Server) runFile(ctx context.Context, j *job, path string) (string, erro
 	return s.launch(ctx, id, dir, f, campaign.Options{Local: s.Local(setupUI{j, s.Install})})
 }
 
-func (s *Server) runWritten(ctx context.Context, f *campaign.File, options campaign.Options) (string, error) {
+// runWritten runs a campaign that the server has written. With accounts a worker does, and finds its models by name.
+func (s *Server) runWritten(ctx context.Context, r *request, f *campaign.File, options campaign.Options) (string, error) {
+	if r.accounts() {
+		f.Target.URL = ""
+		text, err := f.Text()
+		if err != nil {
+			return "", err
+		}
+		run, err := s.Team.Submit(ctx, r.user, team.Submission{Parcel: campaign.Parcel{Campaign: text}})
+		if err != nil {
+			return "", err
+		}
+		return runURL(run.ID), nil
+	}
 	id, dir, f, err := game.NewRun(s.Games.Home, f)
 	if err != nil {
 		return "", err
@@ -228,12 +254,11 @@ func (s *Server) defend(r *request) error {
 	if err := s.Games.Store.Set(r.Context(), defenceSetting+r.player, d); err != nil {
 		return err
 	}
-	s.start(r.player, defenceJob, nil, "Checking the model", func(ctx context.Context, j *job) (string, error) {
+	return r.begin(defenceJob, nil, "Checking the model", "/defence", func(ctx context.Context, j *job) (string, error) {
 		f, err := d.Campaign(r.booth)
 		if err != nil {
 			return "", err
 		}
-		return s.runWritten(ctx, f, j.visit(r).Quiet().Options())
+		return s.runWritten(ctx, r, f, j.visit(r).Quiet().Options())
 	})
-	return r.redirect("/defence")
 }

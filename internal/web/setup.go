@@ -39,12 +39,12 @@ func (s *Server) connect(ctx context.Context) error {
 		s.booth.Store(b)
 		return err
 	}
-	s.start("", setupJob, nil, "Starting "+choice.Name, func(ctx context.Context, j *job) (string, error) {
+	_, err := s.start("", setupJob, nil, "Starting "+choice.Name, func(ctx context.Context, j *job) (string, error) {
 		b, err := booth.Open(ctx, choice, s.Local(setupUI{j, s.Install || !given}))
 		s.booth.Store(b)
 		return "/", err
 	})
-	return nil
+	return err
 }
 
 func (s *Server) setup(r *request) error {
@@ -67,7 +67,7 @@ func (s *Server) choose(r *request) error {
 	}
 	form := maps.Clone(r.PostForm)
 	form.Del("key")
-	s.start("", setupJob, form, "Trying "+choice.Name, func(ctx context.Context, j *job) (string, error) {
+	return r.begin(setupJob, form, "Trying "+choice.Name, "/setup", func(ctx context.Context, j *job) (string, error) {
 		if !choice.Local() && (!slices.Contains(model.Providers(), provider) || choice.Name == provider+"/") {
 			return "", errors.New("choose a provider, and name one of its models")
 		}
@@ -84,5 +84,4 @@ func (s *Server) choose(r *request) error {
 		}
 		return "/", s.Games.Store.Set(ctx, modelSetting, choice)
 	})
-	return r.redirect("/setup")
 }

@@ -3,6 +3,7 @@ package web
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,19 +14,20 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"time"
 
-	"feint/campaign"
+	"feint/internal/game"
 	"feint/internal/report"
-	"feint/scan"
+	"feint/internal/store"
 )
 
-const (
-	scanJob   = "scan"
-	maxUpload = 128 << 20
-)
+const scanJob = "scan"
 
 func (s *Server) front(r *request) error {
-	if r.booth == nil {
+	if r.event != nil {
+		return r.redirect("/play")
+	}
+	if r.booth == nil && !r.accounts() {
 		return s.setup(r)
 	}
 	state := s.look(r, scanJob)
@@ -42,44 +44,55 @@ func (s *Server) front(r *request) error {
 
 func (s *Server) scan(r *request) error {
 	form := url.Values{}
-	tree, err := readUpload(r, form)
-	if _, large := errors.AsType[*http.MaxBytesError](err); large {
-		err = fmt.Errorf("an upload can have at most %d MiB; leave out data and dependencies", maxUpload>>20)
+	upload, err := readUpload(r, form)
+	if large, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		err = fmt.Errorf("an upload can have at most %d MiB; leave out data and dependencies", large.Limit>>20)
 	}
-	s.start(r.player, scanJob, form, "Reading the files", func(ctx context.Context, j *job) (string, error) {
+	upload.Play, upload.Review = true, form.Has("review")
+	return r.begin(scanJob, form, "Reading the files", "/", func(ctx context.Context, j *job) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		p, err := tree.Scan(ctx)
+		if r.accounts() {
+			return s.awaitScan(ctx, r.user, upload)
+		}
+		p, err := game.Scan(ctx, upload, j.visit(r), filepath.Join(s.Games.Home.Cache(), "scans"), func(done, total int) {
+			j.Progress("The model is reviewing the project", int64(done), int64(total))
+		})
 		if err != nil {
 			return "", err
 		}
 		found := fmt.Sprintf("Read %s: %s, %s", report.Count(p.Files, "file"), report.Count(len(p.Agents), "agent"), report.Count(len(p.Findings), "finding"))
 		j.change(func(p *progress) { p.Step, p.Log = "Laying out the levels", []string{found} })
-		if form.Has("review") && r.booth != nil {
-			cascade := scan.Cascade{
-				Model: j.visit(r).Quiet(), Name: r.booth.Name + r.booth.URL, Cache: filepath.Join(s.Games.Home.Cache(), "scans"), Context: r.booth.Context, Concurrency: 4,
-				Progress: func(done, total int) { j.Progress("The model is reviewing the project", int64(done), int64(total)) },
-			}
-			if _, err := cascade.Review(ctx, tree, p); err != nil {
-				return "", err
-			}
-		}
 		g, err := s.Games.FromScan(ctx, r.player, p)
 		if err != nil {
 			return "", err
 		}
 		return gameURL(g.ID), nil
 	})
-	return r.redirect("/")
+}
+
+// awaitScan has a worker scan an upload, and returns the page of its game.
+func (s *Server) awaitScan(ctx context.Context, by *store.User, upload store.Upload) (string, error) {
+	id, err := s.Team.Scan(ctx, by, upload)
+	for ticks := time.Tick(mirrorPace); err == nil; err = cmp.Or(err, ctx.Err()) {
+		<-ticks
+		var scan *store.Scan
+		if scan, err = s.Team.Store.Scan(ctx, by.Team, id); err == nil && scan.Error != "" {
+			err = errors.New(scan.Error)
+		} else if err == nil && scan.Done {
+			return gameURL(scan.Game), nil
+		}
+	}
+	return "", err
 }
 
 // readUpload returns the files or the prompt of a request, and puts its other fields in form.
 // The files stay in memory, as an archive, so no name can reach the disk.
-func readUpload(r *request, form url.Values) (*scan.Tree, error) {
+func readUpload(r *request, form url.Values) (upload store.Upload, err error) {
 	parts, err := r.MultipartReader()
 	if err != nil {
-		return nil, err
+		return upload, err
 	}
 	var packed bytes.Buffer
 	archive, files := zip.NewWriter(&packed), 0
@@ -90,11 +103,11 @@ func readUpload(r *request, form url.Values) (*scan.Tree, error) {
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, err
+			return upload, err
 		}
 		data, err := io.ReadAll(part)
 		if err != nil {
-			return nil, err
+			return upload, err
 		}
 		// Part.FileName would drop the folders.
 		_, disposition, _ := mime.ParseMediaType(part.Header.Get("Content-Disposition"))
@@ -108,34 +121,19 @@ func readUpload(r *request, form url.Values) (*scan.Tree, error) {
 			_, err = file.Write(data)
 		}
 		if err != nil {
-			return nil, err
+			return upload, err
 		}
 	}
 	switch {
 	case files == 0 && strings.TrimSpace(form.Get("prompt")) == "":
-		return nil, errors.New("paste a prompt, or choose a file or a folder")
+		return upload, errors.New("paste a prompt, or choose a file or a folder")
 	case files == 0:
-		return oneFile("prompt.txt", []byte(form.Get("prompt")))
+		return store.Upload{Name: "prompt.txt", Data: []byte(form.Get("prompt"))}, nil
 	case files == 1 && strings.EqualFold(path.Ext(name), ".zip"):
-		return unzip(last)
+		return store.Upload{Data: last}, nil
 	case files == 1:
-		return oneFile(path.Base(name), last)
+		return store.Upload{Name: path.Base(name), Data: last}, nil
 	}
-	if err := archive.Close(); err != nil {
-		return nil, err
-	}
-	return unzip(packed.Bytes())
-}
-
-func oneFile(name string, data []byte) (*scan.Tree, error) {
-	text, err := campaign.ReadAll(name, bytes.NewReader(data))
-	return scan.Pasted(name, text), err
-}
-
-func unzip(data []byte) (*scan.Tree, error) {
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // the scan skips such a path, and says so
-		return nil, err
-	}
-	return scan.Unzip(archive)
+	err = archive.Close()
+	return store.Upload{Data: packed.Bytes()}, err
 }
