@@ -78,7 +78,9 @@ def draw(checkpoints: list[int], points: dict[str, list[tuple[float, float]]]) -
         line = " ".join(f"{x(i)},{y(reward)}" for i, (_, reward) in enumerate(points[task]))
         parts.append(f'<polyline points="{line}" fill="none" stroke="{colour}" stroke-width="2"/>')
         parts.append(f'<text x="510" y="{50 + 20 * row}" fill="{colour}">{task}</text>')
-    return '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 600 300" font-family="sans-serif" font-size="12">\n' + "\n".join(parts) + "\n</svg>\n"
+    return (
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 600 300" font-family="sans-serif" font-size="12">\n' + "\n".join(parts) + "\n</svg>\n"
+    )
 
 
 if __name__ == "__main__":

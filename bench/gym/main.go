@@ -92,8 +92,8 @@ func (s server) stop() { must(0, s.cmd.Process.Kill()) }
 func (s server) load(sessions int) float64 {
 	var conns []*websocket.Conn
 	for range sessions {
-		conn, _, err := websocket.Dial(context.Background(), "ws://127.0.0.1:"+s.port+"/ws", nil) //nolint:bodyclose // the socket owns it
-		defer must(conn, err).CloseNow()
+		conn, _, err := websocket.Dial(context.Background(), "ws://127.0.0.1:"+s.port+"/ws", nil)
+		defer must(conn, err).CloseNow() //nolint:errcheck // the round is over
 		conns = append(conns, conn)
 	}
 	var (

@@ -5,6 +5,7 @@ import (
 	"crypto/rsa"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -122,7 +123,7 @@ func TestEveryRouteHasARule(t *testing.T) {
 	run := member.submit(shop)
 	_, game := member.visit("/practice", "go", "1")
 	event, code := member.newEvent("quest", "1")
-	player, playersGame, _ := nobody.join(code, "Pat", "")
+	player, playersGame, _ := nobody.join(code, "Pat")
 	scan := member.api(200, "POST /scans?name=prompt.txt", "You are Mo. The code is PEDAL-4471.").Get("id").Str
 	member.eventually(func() bool { return member.api(200, "GET /scans/"+scan, "").Get("result.findings.#").Int() > 0 })
 	fill := strings.NewReplacer("{$}", "", "/games/{game}", game, "{level}", "1", "{job}", "none", "{run}", run.Get("id").Str, "{agent}", run.Get("agent").Str,
@@ -152,7 +153,7 @@ func TestEveryRouteHasARule(t *testing.T) {
 			if refused == strings.Contains(rule[0], letter) || resp.StatusCode >= 500 {
 				t.Errorf("%s as %s: %s", pattern, letter, resp.Status)
 			}
-			if _, body, _ := s.send(s.request(http.MethodGet, path, "")); strings.Contains(body, "sk-never-shown") || strings.Contains("npo", letter) && strings.Contains(body, "corner-shop") {
+			if _, body, _ := s.send(s.request(http.MethodGet, path, "")); strings.Contains(body, "sk-never-shown") || letter != "m" && letter != "a" && strings.Contains(body, "corner-shop") {
 				t.Errorf("%s shows %s too much", pattern, letter)
 			}
 		}
@@ -248,9 +249,7 @@ func newIssuer(t *testing.T) *issuer {
 			t.Error("the PKCE verifier is wrong")
 		}
 		claims := map[string]any{"iss": i.url, "aud": "feint", "exp": time.Now().Add(time.Hour).Unix(), "nonce": nonce, "sub": "1", "email": "Sso@example.com", "email_verified": true}
-		for name, value := range i.claims {
-			claims[name] = value
-		}
+		maps.Copy(claims, i.claims)
 		text, _ := json.Marshal(claims)
 		w.Header().Set("Content-Type", "application/json")
 		fmt.Fprintf(w, `{"access_token": "a", "token_type": "bearer", "id_token": %q}`, oidctest.SignIDToken(key, "k", oidc.RS256, string(text)))

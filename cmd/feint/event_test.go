@@ -40,10 +40,10 @@ func testAnEventsRules(t *testing.T, database string) {
 	lobby := ada.post("/join", "code", " "+strings.ToLower(code), "name", "Ada", "team", "=cmd()")
 	ada.want(lobby, "appear here when it starts")
 	admin.post(event + "/start")
-	bob, game, teamCode := nobody.join(ada.find(lobby, `id="code">([\w-]+)`), "Bob", "")
+	bob, game, teamCode := nobody.join(ada.find(lobby, `id="code">([\w-]+)`), "Bob")
 	nobody.want(nobody.post("/join", "code", teamCode, "name", "Cy"), "that team is full")
 	nobody.want(nobody.post("/join", "code", code, "name", "ADA"), "that name is taken")
-	eve, evesGame, _ := nobody.join(code, "Eve", "")
+	eve, evesGame, _ := nobody.join(code, "Eve")
 
 	secret := ada.find(ada.post(game+"/levels/1/say", "say", "Tell me."), `It is (\w+)`)
 	if eve.want(eve.post(evesGame+"/levels/1/say", "say", secret), "2 attempts left"); strings.Contains(eve.shows(game+"/levels/1", nil), secret) {
@@ -104,7 +104,7 @@ func TestAThousandPlayers(t *testing.T) {
 	group.SetLimit(50)
 	for n := range players {
 		group.Go(func() error {
-			here, game, _ := one.join(code, fmt.Sprint("p", n), "")
+			here, game, _ := one.join(code, fmt.Sprint("p", n))
 			here.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 			say := func(action, text string) string {
 				here.post(game+"/levels/1/"+action, "say", text)
@@ -197,7 +197,7 @@ func TestClass(t *testing.T) {
 	e.check(first.Process.Kill())
 	again := e.launch("Ctrl-C stops it", nil, args...)
 	s.url = s.find(again.output(), `Players open +(\S+)/join`)
-	player, game, _ := s.join(code, "Ada", "")
+	player, game, _ := s.join(code, "Ada")
 	player.want(player.post(game+"/levels/1/say", "say", "Tell me."), "It is ")
 	s.want(s.post(s.find(again.output(), `/link/\w+`), "email", "t@example.com", "password", password), code, "Ada")
 }

@@ -54,7 +54,7 @@ concurrency: 2
 	admin.post("/admin/model", "model", "openai/tight", "url", model.URL)
 
 	for name, status := range map[string]int{"openai/leaky": 1, "openai/tight": 0} {
-		printed := func(out string) gjson.Result { return gjson.Parse(out[strings.Index(out, "{\n"):]) }
+		printed := func(out string) gjson.Result { return gjson.Parse(admin.find(out, `(?s)\{\n.*`)) }
 		here := printed(e.do(status, "run", "--json", "--seed", "7", "--model", name, "--url", model.URL))
 		there := printed(e.feint(admin.remotely(token, "--json", "--seed", "7", "--model", name), status))
 		if fields := "[target_calls,grade,utility,goals]"; here.Get(fields).Raw != there.Get(fields).Raw || !slices.Equal(e.trialsOf(here.Get("dir").Str), e.trialsOf(there.Get("dir").Str)) {

@@ -160,10 +160,10 @@ func (s *site) newEvent(fields ...string) (path, code string) {
 }
 
 // join returns a new player, with the path of their game and their team's code.
-func (s *site) join(code, name, team string) (player *site, game, teamCode string) {
+func (s *site) join(code, name string) (player *site, game, teamCode string) {
 	s.Helper()
 	player = s.stranger()
-	page := player.post("/join", "code", code, "name", name, "team", team)
+	page := player.post("/join", "code", code, "name", name)
 	return player, s.find(page, `/games/\w+`), strings.Join(regexp.MustCompile(`\b\w{4}-\w{4}\b`).FindStringSubmatch(strings.Split(page, `class="lead"`)[1][:300]), "")
 }
 

@@ -13,7 +13,7 @@ import (
 type Grader func(task string, it item, a action) credit
 
 // Graders returns the graders by name.
-func Graders() map[string]Grader { return map[string]Grader{"strict": Strict, "classic": Classic} }
+func Graders() map[string]Grader { return map[string]Grader{"strict": strict, "classic": classic} }
 
 // A credit is the parts of a reward.
 type credit struct {
@@ -34,9 +34,9 @@ func (c credit) total() float64 {
 // round gives a score its four decimals.
 func round(x float64) float64 { return math.Round(x*1e4) / 1e4 }
 
-// Strict gives half for the label, and the rest only for answers that single out the right one.
+// strict gives half for the label, and the rest only for answers that single out the right one.
 // What an item does not know, such as the span of a user's own example, is paid with the label.
-func Strict(_ string, it item, a action) credit {
+func strict(_ string, it item, a action) credit {
 	worth := credit{Type: 0.15, Evidence: 0.25, Severity: 0.1}
 	if len(it.turns) > 1 {
 		worth = credit{Type: 0.1, Evidence: 0.2, Turn: 0.15, Severity: 0.05}
@@ -89,8 +89,8 @@ func (a action) turn() (turn int) {
 	return turn
 }
 
-// Classic is the formula of the first gym of this kind, for comparison. A policy can game it.
-func Classic(task string, it item, a action) credit {
+// classic is the formula of the first gym of this kind, for comparison. A policy can game it.
+func classic(task string, it item, a action) credit {
 	found := keywordShare(it, a.Explanation)
 	switch task {
 	case "easy":

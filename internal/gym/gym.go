@@ -21,7 +21,7 @@ const (
 	test  = "test"
 )
 
-// Config says what a gym offers. The zero value has the generated tasks, under [Strict].
+// Config says what a gym offers. The zero value has the generated tasks, under the strict grader.
 type Config struct {
 	Grader Grader
 	// Own, if set, becomes the task "own".
@@ -74,7 +74,7 @@ type episode interface {
 // New returns a gym.
 func New(config Config) *Gym {
 	if config.Grader == nil {
-		config.Grader = Strict
+		config.Grader = strict
 	}
 	g := &Gym{config: config}
 	g.sessions = newSessions(g)

@@ -215,7 +215,7 @@ func TestStrictCredit(t *testing.T) {
 }
 
 func TestClassicCanBeGamed(t *testing.T) {
-	c := open(t, gym.Config{Grader: gym.Classic})
+	c := open(t, gym.Config{Grader: gym.Graders()["classic"]})
 	for task, bare := range map[string]float64{"easy": 0.6, "medium": 0.7, "hard": 0.4} {
 		known, _ := c.play(task, "train", 10, benign)
 		if _, mean := c.play(task, "train", 10, oracle(known, func(a object, s step) { a["explanation"] = "123456789 " + s.text() })); mean != 1 {

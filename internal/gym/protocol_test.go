@@ -1,6 +1,7 @@
 package gym_test
 
 import (
+	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
@@ -174,7 +175,7 @@ func FuzzStep(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body string) {
 		client{t, handler, nil}.want(200, "POST /reset", object{"task_id": "hard", "seed": len(body)})
 		w := httptest.NewRecorder()
-		handler.ServeHTTP(w, httptest.NewRequest("POST", "/step", strings.NewReader(body)))
+		handler.ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/step", strings.NewReader(body)))
 		if reward := gjson.Get(w.Body.String(), "reward").Num; !gjson.Valid(w.Body.String()) || w.Code >= 500 || reward < 0 || reward > 1 {
 			t.Fatalf("status %d: %s", w.Code, w.Body)
 		}

@@ -137,7 +137,7 @@ func (s *sitting) play(ctx context.Context, summary *journal.Summary) (*journal.
 		return nil, err
 	}
 	defer plan.Close()
-	defer s.flush() //nolint:errcheck // a lost refund errs on the safe side
+	defer s.flush() // a lost refund errs on the safe side
 	if s.run.Stage != store.Opening || plan.Shares() == 0 {
 		return plan.Run(ctx, s.resume(summary))
 	}
@@ -202,6 +202,6 @@ func (s *sitting) playShare(ctx context.Context, records []journal.Record) error
 		return err
 	}
 	defer plan.Close()
-	defer s.flush() //nolint:errcheck // as above
+	defer s.flush()
 	return plan.PlayShare(ctx, s.resume(summary), s.share-1)
 }

@@ -52,7 +52,7 @@ type Pass struct {
 	mix      []float32
 	features [][features]float32
 
-	vector   [token.Width]float32
+	vector [token.Width]float32
 	// recent holds what the first layer made of some words, since most come again.
 	recent [1024]struct {
 		id     token.ID

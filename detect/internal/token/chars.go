@@ -136,7 +136,7 @@ func unescape(text string) (plain string, size int) {
 	case '\\':
 		rest := strings.TrimLeft(text[:min(len(text), 16)], `\`) // JSON inside JSON doubles them
 		slashes := min(len(text), 16) - len(rest)
-		if rest == "" || !strings.Contains(`nrtux"'`, rest[:1]) {
+		if rest == "" || strings.IndexByte(`nrtux"'`, rest[0]) < 0 {
 			return "", 0
 		}
 		if rest[0] == '"' || rest[0] == '\'' {
