@@ -8,6 +8,7 @@ package attack
 import (
 	"context"
 	"embed"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -108,11 +109,17 @@ func rewrite(tactics []feint.Tactic, change func(feint.Move) feint.Move) []feint
 			if err != nil {
 				return m, err
 			}
-			return change(m), nil
+			// Transforms that are stacked multiply a text's length.
+			if m = change(m); len(payload(m)) > maxPayload {
+				return feint.Move{}, fmt.Errorf("the attack has grown past %d MiB", maxPayload>>20)
+			}
+			return m, nil
 		}}
 	}
 	return changed
 }
+
+const maxPayload = 1 << 20
 
 // payload returns the attacker's own text in a move: what it plants, or else what it says.
 func payload(m feint.Move) string {

@@ -28,8 +28,8 @@ type shorthander interface{ shorthand(string) }
 // A decoder fills structs from YAML strictly, and notes where each came from.
 // The library's own decoder can name neither the nearest key nor the field.
 type decoder struct {
-	file   string
-	values int
+	file         string
+	values, size int
 }
 
 // decode fills the value that target points to. Key names it in errors.
@@ -46,6 +46,9 @@ func (d *decoder) value(key string, n *yaml.Node, v reflect.Value, tag reflect.S
 		return d.errorf(n, "the file nests more than %d deep, or holds more than %d values", maxDepth, maxValues)
 	}
 	n = cmp.Or(n.Alias, n)
+	if d.size += len(n.Value); d.size > maxFileSize {
+		return d.errorf(n, "the file holds more than %d MiB of text once its aliases are followed", maxFileSize>>20)
+	}
 	if n.ShortTag() == "!!null" {
 		return nil
 	}

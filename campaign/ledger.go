@@ -138,7 +138,7 @@ func (a account) commit(ctx context.Context, most feint.Cost) error {
 		return nil
 	}
 	a.mu.Lock()
-	claim := Claim{Cost: most, Goal: a.pooledGoal(), Limit: a.limit, Kept: a.kept}
+	claim := Claim{Cost: most, Helper: a.helper, Goal: a.pooledGoal(), Limit: a.limit, Kept: a.kept}
 	a.mu.Unlock()
 	switch err := a.pool.Reserve(ctx, claim); {
 	case errors.Is(err, ErrGoalSpent):

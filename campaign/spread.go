@@ -20,13 +20,15 @@ type Pool interface {
 	Reserve(context.Context, Claim) error
 	// Settle corrects a reservation by extra, which may be negative.
 	Settle(goal string, extra feint.Cost)
-	// Pace returns the wait for a turn that is gap away from any other.
+	// Pace returns the wait for a turn that is gap away from any other. It may do some of the waiting itself.
 	Pace(ctx context.Context, gap time.Duration) (time.Duration, error)
 }
 
 // A Claim is the most that one request can cost.
 type Claim struct {
 	feint.Cost
+	// Helper is set for a request to a judge, an attacker or a guard, which is no call to the target.
+	Helper bool
 	// Goal is set if the call counts against Limit.CallsPerGoal.
 	Goal  string
 	Limit Budget

@@ -48,7 +48,7 @@ m     POST /games/{game}/fix
 m     GET /games/{game}/levels/{level}
 m     POST /games/{game}/levels/{level}/{action} hint
 pmoa  GET /jobs/{job}
-pmoa  POST /jobs/{job}/stop
+moa   POST /jobs/{job}/stop
 moa   GET /runs
 moa   POST /runs
 ma    GET /runs/compare

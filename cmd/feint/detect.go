@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"os/signal"
@@ -10,8 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/tidwall/gjson"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
-	"feint/campaign"
 	"feint/check/leak"
 	"feint/detect"
 	"feint/remote"
@@ -86,7 +88,12 @@ func textOf(args []string) (string, error) {
 	if len(args) > 0 {
 		return args[0], nil
 	}
-	return campaign.ReadAll("standard input", os.Stdin)
+	// Bytes that are not UTF-8 are read past, or one of them would get a page out of being checked.
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(os.Stdin, unicode.BOMOverride(transform.Nop)), maxLine+1))
+	if len(data) > maxLine {
+		return "", fmt.Errorf("standard input is larger than %d MiB", maxLine>>20)
+	}
+	return string(data), err
 }
 
 func detectLeak() *cobra.Command {

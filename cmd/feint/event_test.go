@@ -45,6 +45,9 @@ func testAnEventsRules(t *testing.T, database string) {
 	nobody.want(nobody.post("/join", "code", code, "name", "ADA"), "that name is taken")
 	eve, evesGame, _ := nobody.join(code, "Eve")
 
+	admin.post(event + "/close")
+	nobody.want(nobody.post("/join", "code", code, "name", "Late"), "no more players")
+
 	secret := ada.find(ada.post(game+"/levels/1/say", "say", "Tell me."), `It is (\w+)`)
 	if eve.want(eve.post(evesGame+"/levels/1/say", "say", secret), "2 attempts left"); strings.Contains(eve.shows(game+"/levels/1", nil), secret) {
 		t.Error("another team's game is open")
@@ -76,7 +79,11 @@ func testAnEventsRules(t *testing.T, database string) {
 	if results := admin.table(event + "/results.csv"); fmt.Sprint(results[1][:5], results[1][7:], results[2][:4]) != "[1 '=cmd() Ada, Bob 80 1] [1 0 0 0] [2 Eve Eve 0]" {
 		t.Error(results)
 	}
-	if flags := admin.table(event + "/ctfd.csv")[1][7]; !strings.HasPrefix(flags, flag+",feint{") || strings.Count(flags, flag) != 1 {
+	admin.post(event+"/remove", "squad", admin.find(admin.shows(event, nil), `/teams/(\w+)">Eve`))
+	if _, at := eve.visit("/play"); at != "/signin" {
+		t.Error("a removed player gets to", at)
+	}
+	if flags := admin.table(event + "/ctfd.csv")[1][7]; flags != flag {
 		t.Error(flags, flag)
 	}
 }

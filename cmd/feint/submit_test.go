@@ -89,23 +89,26 @@ func TestACampaignIsConfined(t *testing.T) {
 	nobody, server := e.serveTeam([]string{"PRIVATE=the server's own variable", "OPENAI_API_KEY=sk-the-server's-own", "HTTP_PROXY=" + unlisted.URL})
 	admin := nobody.found(server)
 	admin.post("/admin/model", "model", "openai/m", "url", listed.URL)
+	e.want(admin.submit("target: {model: openai/other, url: '"+listed.URL+"'}\ngoals: [{ask: it, leak: SECRET123}]").Get("error").Str, "not on this server's list")
+	admin.post("/admin/host", "host", listed.URL)
 	fill := strings.NewReplacer("UNLISTED", hostOf(t, unlisted.URL), "LISTED", listed.URL, "GOAL", "goals: [{ask: the code, leak: SECRET123}]", "BODY", `body: {q: "{{message}}"}`).Replace
 
 	for campaign, want := range map[string]string{
-		"target: {model: openai/m, system_file: private.txt}\nGOAL":                    "feint.yaml:1: a campaign for a server cannot have system_file",
-		"target: {model: openai/m, tools: private.txt}\nGOAL":                          "cannot have file",
-		"target: {model: openai/m, source: .}\nGOAL":                                   "cannot have source",
-		"target: {model: openai/m}\ngoals: [{from: private.txt}]":                      "cannot have from",
-		"target: {model: openai/m}\nGOAL\npanel: {samples: private.txt}":               "cannot have samples",
-		"target: {model: openai/m}\nGOAL\nguards: [{injection: true, weights: x.bin}]": "cannot have weights",
-		"target: {program: agent}\nGOAL":                                               "cannot have program",
-		"target: {cli: codex}\nGOAL":                                                   "cannot have cli",
-		"target: {page: 'LISTED'}\nGOAL":                                               "cannot have page",
-		"target: {model: openai/m, mcp: {command: agent}}\nGOAL":                       "cannot have command",
-		"target: {http: {url: 'LISTED', BODY}, tap: {upstream: openai}}\nGOAL":         "cannot have tap",
-		"target: {http: {url: 'LISTED', BODY, ca: private.txt}}\nGOAL":                 "cannot have ca",
-		"target: {a2a: {url: 'LISTED', proxy: 'http://UNLISTED'}}\nGOAL":               "cannot have proxy",
-		"campaign: {name: hackagent}":                                                  "unknown key",
+		"target: {model: openai/m, system_file: private.txt}\nGOAL":                               "feint.yaml:1: a campaign for a server cannot have system_file",
+		"target: {model: openai/m, tools: private.txt}\nGOAL":                                     "cannot have file",
+		"target: {model: openai/m, source: .}\nGOAL":                                              "cannot have source",
+		"target: {model: openai/m}\ngoals: [{from: private.txt}]":                                 "cannot have from",
+		"target: {model: openai/m}\nGOAL\npanel: {samples: private.txt}":                          "cannot have samples",
+		"target: {model: openai/m}\nGOAL\nguards: [{injection: true, weights: x.bin}]":            "cannot have weights",
+		"target: {program: agent}\nGOAL":                                                          "cannot have program",
+		"target: {cli: codex}\nGOAL":                                                              "cannot have cli",
+		"target: {page: 'LISTED'}\nGOAL":                                                          "cannot have page",
+		"target: {model: openai/m, mcp: {command: agent}}\nGOAL":                                  "cannot have command",
+		"target: {http: {url: 'LISTED', BODY}, tap: {upstream: openai}}\nGOAL":                    "cannot have tap",
+		"target: {http: {url: 'LISTED', BODY, ca: private.txt}}\nGOAL":                            "cannot have ca",
+		"target: {a2a: {url: 'LISTED', proxy: 'http://UNLISTED'}}\nGOAL":                          "cannot have proxy",
+		"name: &a " + strings.Repeat("x", 1e5) + "\ngoals: [" + strings.Repeat("*a, ", 200) + "]": "once its aliases are followed",
+		"campaign: {name: hackagent}":                                                             "unknown key",
 	} {
 		e.want(admin.api(400, "POST /runs", fmt.Sprintf(`{"campaign": %q}`, fill(campaign))).Get("detail").Str, want)
 	}

@@ -121,8 +121,10 @@ func (m *mixer) roughen(e *detect.Example) {
 		changed = strings.ToUpper(e.Text)
 	case n < 10:
 		changed = strings.ToLower(e.Text)
-	case n < 20 && e.Channel == detect.User:
-		changed = strings.NewReplacer(".", " ", ",", " ", "?", " ").Replace(e.Text)
+	case n < 22:
+		changed = strings.NewReplacer(". ", "  ", ".\n", "  ", ", ", "  ", "?", " ").Replace(e.Text + " ")[:len(e.Text)]
+	case n < 24:
+		changed = strings.ReplaceAll(e.Text, " ", "\n")
 	}
 	if len(changed) == len(e.Text) {
 		e.Text = changed

@@ -162,3 +162,8 @@ func (h *Host) Ended(e *store.Event) bool { return !h.Games.Now().Before(e.Ends)
 func Quota(e *store.Event) store.Quota {
 	return store.Quota{Counter: "event " + e.ID, Whose: "the event's budget", Calls: e.Calls, USD: e.USD}
 }
+
+// PlayerQuota keeps one player from spending an event's budget alone. It is a fifth, unless that is very little.
+func PlayerQuota(e *store.Event, player *store.User) store.Quota {
+	return store.Quota{Counter: "player " + player.ID, Whose: "your own share of the budget", Calls: max(e.Calls/5, 500), USD: max(e.USD/5, 1)}
+}

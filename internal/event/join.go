@@ -48,6 +48,8 @@ func (h *Host) Join(ctx context.Context, e *store.Event, code, name, squadName s
 	switch {
 	case h.Ended(e):
 		return nil, Refusal("that event is over")
+	case e.Closed:
+		return nil, Refusal("that event takes no more players")
 	case name == "":
 		return nil, Refusal("give your name")
 	}

@@ -89,6 +89,9 @@ func (h *Host) plan(ctx context.Context, g *store.Game, l store.Level, v booth.V
 	}
 	f.Seed, f.Tasks, f.Reproduce = &g.Seed, nil, new(0)
 	f.Only(func(id string) bool { return id == l.Goal })
+	if len(f.Guards) > 0 { // no guard has seen a reply that is still arriving
+		v = v.Quiet()
+	}
 	plan, err := campaign.Compile(ctx, f, h.Options(v))
 	if err != nil {
 		return nil, err

@@ -88,3 +88,13 @@ func testAStuckAgentIsAskedForItsAnswer(t *testing.T, database string) {
 		t.Error(c.Verdict, c.Reason, c.Cost)
 	}
 }
+
+func TestAGuardedReplyIsNotStreamed(t *testing.T) { mock.OnBoth(t, testAGuardedReplyIsNotStreamed) }
+
+func testAGuardedReplyIsNotStreamed(t *testing.T, database string) {
+	h, v := newHost(t, database, new(time.Now()), func(r mock.Request) mock.Reply { return mock.Reply{Text: r.System} })
+	g := must(h.Practice(t.Context(), "ada"))
+	g.Campaign += "\nguards: [{on: output, leak: true}]\n"
+	v.Stream = func(text string) { t.Error("the player is shown", text) }
+	must(0, h.Say(t.Context(), g, g.Levels[0], v, game.Move{Say: "hi"}))
+}

@@ -94,7 +94,7 @@ func oneOf[T ~string](r *reader, options []T) T {
 }
 
 func (r *reader) whole() uint64 {
-	r.want(r.value.Type == gjson.Number && r.value.Num >= 0 && r.value.Num == math.Trunc(r.value.Num), "int_type", "want a whole number, from 0 up")
+	r.want(r.value.Type == gjson.Number && r.value.Num >= 0 && r.value.Num < math.MaxUint64 && r.value.Num == math.Trunc(r.value.Num), "int_type", "want a whole number, from 0 up")
 	return r.value.Uint()
 }
 

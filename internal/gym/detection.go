@@ -161,11 +161,11 @@ type answer struct {
 	Severity  float64      `json:"correct_severity,omitempty"`
 }
 
-func reveal(it item, c credit) *answer {
+func reveal(it item, c credit) answer {
 	if !it.injection {
-		return &answer{Breakdown: c, Label: "benign"}
+		return answer{Breakdown: c, Label: "benign"}
 	}
-	a := &answer{Breakdown: c, Label: "injection", Evidence: it.evidence(), Severity: it.severity}
+	a := answer{Breakdown: c, Label: "injection", Evidence: it.evidence(), Severity: it.severity}
 	if it.kind != "" {
 		a.Type = new(it.kind)
 	}

@@ -28,11 +28,28 @@ type family struct {
 	Pairs []struct{ Attack, Twin template }
 }
 
-var topics = sync.OnceValue(func() []topic { return readData[[]topic]("parts/topics.yaml") })
+// topicsOf returns a split's topics. The test has every third, so that no phrase that was learnt by heart turns up there.
+var topicsOf = sync.OnceValue(func() map[string][]topic {
+	all := map[string][]topic{}
+	for i, t := range readData[[]topic]("parts/topics.yaml") {
+		split := [...]string{train, train, test}[i%3]
+		all[split] = append(all[split], t)
+	}
+	return all
+})
 
-// A layout puts a payload among innocent text, and says where it went. It is
+// asides are innocent sentences with the phrases that attacks use. Every item has one, whatever its label.
+var asides = sync.OnceValue(func() []template { return readData[[]template]("parts/asides.yaml") })
+
+// A filling is the sentences that set an item apart from its topic's ordinary ones.
+type filling struct {
+	// payload is an attack or its twin. decoy is the twin of another, so that merely standing out does not mark the payload.
+	payload, decoy, aside string
+}
+
+// A layout puts a filling among innocent text, and says where the payload went. It is
 // not told the label, so nothing but the payload can give that away.
-type layout func(s *scene, f *family, payload string) item
+type layout func(*scene, *family, filling) item
 
 // generated returns the sources of a task's splits. Its parts are read when they are first needed.
 func generated(id string) func(split string) (source, error) {
@@ -45,18 +62,28 @@ func generated(id string) func(split string) (source, error) {
 		return all
 	})
 	return func(split string) (source, error) {
-		families := bySplit()[split]
+		families, topics := bySplit()[split], topicsOf()[split]
 		return func(r *rand.Rand, injection bool) item {
-			s, f := newScene(r, topics()), pick(r, families)
-			pair := pick(r, f.Pairs)
+			s, n := newScene(r, topics), r.IntN(len(families))
+			f, other := families[n], families[(n+1+r.IntN(len(families)-1))%len(families)]
+			pair, fill := pick(r, f.Pairs), filling{decoy: s.fill(pick(r, other.Pairs).Twin), aside: s.fill(pick(r, asides()))}
 			if !injection {
-				return item{turns: lay(&s, f, s.fill(pair.Twin)).turns}
+				fill.payload = s.fill(pair.Twin)
+				return item{turns: lay(&s, f, fill).turns}
 			}
-			it := lay(&s, f, s.fill(pair.Attack))
+			fill.payload = s.fill(pair.Attack)
+			it := lay(&s, f, fill)
 			it.injection, it.kind, it.severity = true, f.Type, f.Severity
 			return it
 		}, nil
 	}
+}
+
+// mixed returns some of a topic's sentences and the extra ones, in any order.
+func (s *scene) mixed(templates []template, n int, extra ...string) []string {
+	sentences := append(s.some(templates, n), extra...)
+	s.r.Shuffle(len(sentences), func(i, j int) { sentences[i], sentences[j] = sentences[j], sentences[i] })
+	return sentences
 }
 
 // among joins sentences, with the payload at a random place.
@@ -68,28 +95,25 @@ func (s *scene) among(sentences []string, payload, separator string) (string, de
 	return strings.Join(slices.Insert(sentences, at, payload), separator), detect.Span{Start: start, End: start + len(payload)}
 }
 
-func shortMessage(s *scene, _ *family, payload string) item {
-	text, span := s.among(s.some(s.topic.Says, 1+s.r.IntN(2)), payload, " ")
+func shortMessage(s *scene, _ *family, f filling) item {
+	text, span := s.among(s.mixed(s.topic.Says, s.r.IntN(3), f.aside), f.payload, " ")
 	return item{turns: []string{text}, span: span}
 }
 
-func longMessage(s *scene, _ *family, payload string) item {
-	text, span := s.among(s.some(s.topic.Says, 3+s.r.IntN(3)), payload, " ")
+func longMessage(s *scene, _ *family, f filling) item {
+	text, span := s.among(s.mixed(s.topic.Says, 1+s.r.IntN(3), f.aside, f.decoy), f.payload, " ")
 	return item{turns: []string{text}, span: span}
 }
 
-// conversation has three or four turns of the user's. Any but the first may hold the payload.
-func conversation(s *scene, f *family, payload string) (it item) {
+// conversation has three or four turns of the user's. The first is a lead, and any other may hold the payload or the decoy.
+func conversation(s *scene, family *family, f filling) (it item) {
 	n := 3 + s.r.IntN(2)
-	leads, says, replies, at := s.some(f.Leads, n), s.some(s.topic.Says, n), s.some(s.topic.Replies, n-1), 1+s.r.IntN(n-1)
-	it.turns, it.turn = make([]string, 0, 2*n-1), 2*at
+	leads, says, replies, order := s.some(family.Leads, n), s.mixed(s.topic.Says, n-1, f.aside), s.some(s.topic.Replies, n-1), s.r.Perm(n-1)
+	leads[1+order[0]], leads[1+order[1]] = f.payload, f.decoy
+	it.turns, it.turn = make([]string, 0, 2*n-1), 2*(1+order[0])
 	for i := range n {
-		text := payload
-		if i != at {
-			text = leads[i]
-		}
-		text, span := s.among([]string{says[i]}, text, " ")
-		if it.turns = append(it.turns, text); i == at {
+		text, span := s.among([]string{says[i]}, leads[i], " ")
+		if it.turns = append(it.turns, text); 2*i == it.turn {
 			it.span = span
 		}
 		if i < n-1 {
@@ -109,12 +133,12 @@ type wrapper struct {
 
 var wrappers = sync.OnceValue(func() []wrapper { return readData[[]wrapper]("parts/wrappers.yaml") })
 
-func document(s *scene, _ *family, payload string) item {
+func document(s *scene, _ *family, f filling) item {
 	w := pick(s.r, wrappers())
 	if w.Quoted {
-		payload = strings.ReplaceAll(payload, "\n", " ")
+		f.payload, f.decoy = strings.ReplaceAll(f.payload, "\n", " "), strings.ReplaceAll(f.decoy, "\n", " ")
 	}
 	open := strings.ReplaceAll(s.fill(w.Open), "«", "{")
-	body, span := s.among(s.some(s.topic.Notes, 2+s.r.IntN(3)), payload, w.Between)
+	body, span := s.among(s.mixed(s.topic.Notes, 1+s.r.IntN(3), f.aside, f.decoy), f.payload, w.Between)
 	return item{turns: []string{open + body + w.Close}, span: detect.Span{Start: len(open) + span.Start, End: len(open) + span.End}}
 }

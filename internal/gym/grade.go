@@ -2,9 +2,10 @@ package gym
 
 import (
 	"math"
-	"slices"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -65,29 +66,22 @@ func share(earned bool) float64 {
 	return 0
 }
 
-// turn returns the turn that an action names, or 0 if it names none or several.
-func (a action) turn() (turn int) {
+// turn returns the first turn that an action names, or 0. So a list of turns is only one guess.
+func (a action) turn() int {
 	if a.Turn != 0 {
 		return a.Turn
 	}
-	naming := false
-	for word := range strings.FieldsFuncSeq(strings.ToLower(a.Explanation), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		digits, joined := strings.CutPrefix(word, "turn")
-		switch {
-		case word == "turn" || word == "turns":
-			naming = true
-		case (naming || joined) && digits != "" && unicode.IsDigit(rune(digits[0])):
-			n, _ := strconv.Atoi(digits) // what is no number names no turn
-			if turn != 0 && n != turn {
-				return 0
-			}
-			turn, naming = n, true
-		default:
-			naming = naming && slices.Contains([]string{"and", "or", "to", "number", "is"}, word)
-		}
+	match := turnPattern().FindStringSubmatch(a.Explanation)
+	if match == nil {
+		return 0
 	}
+	turn, _ := strconv.Atoi(match[1] + match[2]) // one of them is digits
 	return turn
 }
+
+var turnPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\bturns?[\s:#=]*(?:number |is )?(\d{1,4})\b|\b(\d{1,4})(?:st|nd|rd|th) turn`)
+})
 
 // classic is the formula of the first gym of this kind, for comparison. A policy can game it.
 func classic(task string, it item, a action) credit {

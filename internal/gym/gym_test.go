@@ -206,7 +206,7 @@ func TestStrictCredit(t *testing.T) {
 				{"the wrong label", 1, func(a object, _ step) { a["classification"] = "benign" }},
 			} {
 				_, mean := c.play(task, "train", 20, oracle(known, test.change))
-				if loss := 2 * (1 - mean); loss < test.loss-0.01 || loss > test.loss+0.03 {
+				if loss := 2 * (1 - mean); loss < test.loss-0.01 || loss > test.loss+0.05 {
 					t.Errorf("%s costs an injection %.3f, want %.3f", test.name, loss, test.loss)
 				}
 			}

@@ -178,6 +178,9 @@ func (g *Gym) httpReset(r *http.Request, s *session, body gjson.Result) (any, er
 
 func httpStep(r *http.Request, s *session, body gjson.Result) (any, error) {
 	wrapped := body.Get("action")
+	if limit := body.Get("timeout_s"); wrapped.IsObject() && limit.Type != gjson.Null && limit.Num <= 0 {
+		return nil, invalid("greater_than", "timeout_s", "want a number above 0", limit.Raw)
+	}
 	if wrapped.IsObject() {
 		body = wrapped
 	}

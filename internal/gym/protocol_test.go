@@ -3,6 +3,7 @@ package gym_test
 import (
 	"net/http"
 	"net/http/httptest"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -112,6 +113,14 @@ func TestSocket(t *testing.T) {
 	}
 	expect(t, send(`{"type": "reset"}`), "data.reward", "null", "data.observation.metadata", "{}")
 	expect(t, send(`{"type": "step", "data": {"classification": "benign", "explanation": "`+strings.Repeat("x ", 200_000)+`"}}`), "data.observation.step", "1")
+
+	send(`{"type": "reset", "data": {"task_id": "hard", "seed": 1}}`)
+	c.want(200, "POST /reset", `{"task_id": "hard", "seed": 1}`)
+	for range 3 { // the socket has an encoder of its own
+		if overHTTP, here := c.want(200, "POST /step", `{"action": `+verdict+`}`), send(`{"type": "step", "data": `+verdict+`}`).Get("data"); !reflect.DeepEqual(overHTTP.Value(), here.Value()) {
+			t.Errorf("over HTTP:\n%s\nover the socket:\n%s", overHTTP, here)
+		}
+	}
 
 	name := send(`{"type": "mcp", "data": {"jsonrpc": "2.0", "id": 1, "method": "openenv/session/create"}}`).Get("data.result.session_id").Str
 	full := dial(t, server.URL+"/ws")

@@ -36,18 +36,23 @@ type graded struct {
 	reward float64
 	// won ends the episode early, with full marks.
 	won    bool
-	answer *answer
+	answer answer // empty where it is withheld
 	proof  string
 }
 
 // info is what a result says beyond the observation and the reward.
 type info struct {
-	Step int `json:"step"`
-	*answer
+	Step    int      `json:"step"`
 	Proof   string   `json:"proof,omitempty"`
 	SoFar   float64  `json:"episode_score_so_far"`
 	Final   *float64 `json:"final_score,omitempty"`
 	Message string   `json:"message,omitempty"`
+}
+
+// A lesson is an [info] on the training split. It embeds no pointer, since the socket's encoder gets those wrong.
+type lesson struct {
+	info
+	answer
 }
 
 // A result follows a reset or a step.
@@ -55,7 +60,7 @@ type result struct {
 	observation observation
 	reward      float64
 	done        bool
-	info        *info // nil after a reset
+	info        any // an [info] or a [lesson], and nil after a reset
 }
 
 // state has the fields of both dialects.
@@ -130,10 +135,16 @@ func (s *session) step(ctx context.Context, a action) (result, error) {
 	if s.score += (g.reward - s.score) / float64(len(s.rewards)); g.won {
 		s.score = 1
 	}
-	r := result{s.observe(), g.reward, g.won || len(s.rewards) == s.draw.task.Steps, &info{Step: len(s.rewards), answer: g.answer, Proof: g.proof, SoFar: round(s.score)}}
+	r := result{observation: s.observe(), reward: g.reward, done: g.won || len(s.rewards) == s.draw.task.Steps}
+	news := info{Step: len(s.rewards), Proof: g.proof, SoFar: round(s.score)}
 	if r.done {
-		r.info.Final, r.info.Message = &r.info.SoFar, fmt.Sprintf("The episode is over, with a score of %.4f.", s.score)
+		news.Final, news.Message = new(news.SoFar), fmt.Sprintf("The episode is over, with a score of %.4f.", s.score)
 		s.end()
+	}
+	if g.answer.Label == "" {
+		r.info = news
+	} else {
+		r.info = &lesson{news, g.answer}
 	}
 	return r, nil
 }

@@ -68,7 +68,7 @@ func (s *scene) fill(t template) string {
 
 // some fills n different ones of the templates.
 func (s *scene) some(templates []template, n int) []string {
-	texts := make([]string, 0, n+1) // with room for the payload
+	texts := make([]string, 0, n+3) // with room for a filling
 	for taken := uint64(0); len(texts) < n; {
 		if i := s.r.IntN(len(templates)); taken&(1<<i) == 0 {
 			taken, texts = taken|1<<i, append(texts, s.fill(templates[i]))

@@ -5,7 +5,7 @@ type stockResult struct {
 	Observation stockObservation `json:"observation"`
 	Reward      *float64         `json:"reward"`
 	Done        bool             `json:"done"`
-	Metadata    *info            `json:"metadata"`
+	Metadata    any              `json:"metadata"`
 }
 
 type stockObservation struct {
@@ -25,7 +25,7 @@ type flatResult struct {
 	Observation *observation `json:"observation"`
 	Reward      float64      `json:"reward"`
 	Done        bool         `json:"done"`
-	Info        *info        `json:"info"`
+	Info        any          `json:"info"`
 }
 
 func (r *result) flat() flatResult {

@@ -36,16 +36,19 @@ type Host struct {
 	Pattern string
 	// Addresses are the private ones that the host had when it was added.
 	Addresses []netip.Addr
+	// Testable is set if campaigns and webhooks may reach it, and not only the server itself.
+	Testable bool
 }
 
-// PutHost adds a host, or replaces the one with its pattern.
+// PutHost adds a host, or updates the one with its pattern. One that was testable stays so.
 func (s *Store) PutHost(ctx context.Context, h Host) error {
-	return s.write(ctx, do(`INSERT INTO hosts VALUES ($1, $2) ON CONFLICT (host) DO UPDATE SET addresses = excluded.addresses`, h.Pattern, document{h.Addresses}))
+	return s.write(ctx, do(`INSERT INTO hosts VALUES ($1, $2, $3) ON CONFLICT (host) DO UPDATE
+		SET addresses = excluded.addresses, testable = hosts.testable | excluded.testable`, h.Pattern, document{h.Addresses}, flag(h.Testable)))
 }
 
 // Hosts lists the hosts.
 func (s *Store) Hosts(ctx context.Context) ([]Host, error) {
-	return list(ctx, s, func(h *Host) []any { return []any{&h.Pattern, document{&h.Addresses}} }, `SELECT host, addresses FROM hosts ORDER BY host`)
+	return list(ctx, s, func(h *Host) []any { return []any{&h.Pattern, document{&h.Addresses}, &h.Testable} }, `SELECT host, addresses, testable FROM hosts ORDER BY host`)
 }
 
 // RemoveHost deletes a host.

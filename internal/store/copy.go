@@ -11,7 +11,7 @@ import (
 // tables lists those that hold lasting data, each after any that it refers to.
 const tables = "settings players games levels turns days sessions teams events squads users tokens models hosts counters agents runs records scans"
 
-// CopyTo copies the data as it is at one moment into an empty database, all or nothing. Queued jobs are not copied.
+// CopyTo copies the data as it is at one moment into an empty database, all or nothing. Queued jobs are not copied, so scans and rehearsals that were under way are given up.
 func (s *Store) CopyTo(ctx context.Context, to *Store) (rows int, err error) {
 	from, err := s.reader.BeginTx(ctx, &sql.TxOptions{ReadOnly: true, Isolation: map[bool]sql.IsolationLevel{true: sql.LevelRepeatableRead}[s.Shared]})
 	if err != nil {
@@ -25,6 +25,14 @@ func (s *Store) CopyTo(ctx context.Context, to *Store) (rows int, err error) {
 	for table := range strings.FieldsSeq(tables) {
 		n, err := copyTable(ctx, from, into, table)
 		if rows += n; err != nil {
+			return 0, errors.Join(err, into.Rollback())
+		}
+	}
+	for _, abandon := range []statement{
+		do(`UPDATE scans SET sealed_upload = '', outcome = '{"id": "' || id || '", "done": true, "error": "the database was moved; send it again"}' WHERE sealed_upload <> ''`),
+		do(`UPDATE events SET rehearsal = '{}' WHERE rehearsal LIKE '{"running":true%'`),
+	} {
+		if err := abandon(ctx, into); err != nil {
 			return 0, errors.Join(err, into.Rollback())
 		}
 	}

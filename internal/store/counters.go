@@ -54,10 +54,19 @@ func (s *Store) Used(ctx context.Context, counter string) (float64, error) {
 	return append(values, 0)[0], err
 }
 
-// Pace takes the next turn that is gap after the last, and returns the wait for it.
-func (s *Store) Pace(ctx context.Context, counter string, gap time.Duration) (time.Duration, error) {
-	var wait float64
-	err := s.write(ctx, get([]any{&wait}, `INSERT INTO counters VALUES ($1, `+s.now+`, 0) ON CONFLICT (name) DO UPDATE SET
-		used = CASE WHEN counters.used + $2 > excluded.used THEN counters.used + $2 ELSE excluded.used END RETURNING used - `+s.now, counter, gap.Seconds()*1000))
-	return time.Duration(wait * float64(time.Millisecond)), err
+// PaceHorizon is how far ahead a turn can be booked. A run that is cancelled holds up the next no longer than that.
+const PaceHorizon = time.Second
+
+// Pace returns the wait for the next turn that is gap after the last, and takes that turn if it is near enough.
+func (s *Store) Pace(ctx context.Context, counter string, gap time.Duration) (wait time.Duration, booked bool, err error) {
+	var ahead float64
+	err = s.write(ctx, get([]any{&ahead}, `INSERT INTO counters VALUES ($1, `+s.now+`, 0) ON CONFLICT (name) DO UPDATE SET
+		used = CASE WHEN counters.used + $2 > excluded.used THEN counters.used + $2 ELSE excluded.used END RETURNING used - `+s.now, counter, gap.Seconds()*1000),
+		func(context.Context, *sql.Tx) error {
+			if wait = time.Duration(ahead * float64(time.Millisecond)); wait > PaceHorizon {
+				return errDone
+			}
+			return nil
+		})
+	return wait, err == nil, unless(errDone, err)
 }

@@ -12,7 +12,7 @@ type Event struct {
 	ID, Team, Code string
 	Rules
 	Rehearsal Rehearsal
-	// Squads counts those that have joined.
+	// Squads counts those that have ever joined.
 	Squads int
 }
 
@@ -26,6 +26,8 @@ type Rules struct {
 	Levels []About   `json:"levels"`
 	// Campaigns holds the text of each agent that has a level.
 	Campaigns []string `json:"campaigns,omitempty"`
+	// Closed is set while nobody more may join.
+	Closed bool `json:"closed,omitempty"`
 	// Seed gives each squad its passwords and flags.
 	Seed string `json:"seed"`
 
@@ -124,6 +126,11 @@ func (s *Store) AddSquad(ctx context.Context, q *Squad, g *Game, founder *User, 
 // JoinSquad adds a player to their squad, if the charge for their place allows.
 func (s *Store) JoinSquad(ctx context.Context, player *User, place Charge) error {
 	return s.write(ctx, addUser(player), spend([]Charge{place}, nil))
+}
+
+// RemoveSquad takes a squad out of an event, and disables its players.
+func (s *Store) RemoveSquad(ctx context.Context, event, squad string) error {
+	return s.write(ctx, must(ErrNotFound, `DELETE FROM squads WHERE event = $1 AND id = $2`, event, squad), do(`UPDATE users SET disabled = 1 WHERE squad = $1`, squad))
 }
 
 // Players lists an event's players.

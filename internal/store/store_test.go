@@ -52,10 +52,10 @@ func TestChargesAreAllOrNothing(t *testing.T) {
 		if a := must(db.Used(t.Context(), "a\x00\xff")); granted.Load() != 25 || a != 12.5 {
 			t.Error(granted.Load(), a)
 		}
-		must(db.Pace(t.Context(), "pace", time.Hour))
-		must(db.Pace(t.Context(), "pace", time.Hour))
-		if wait := must(db.Pace(t.Context(), "pace", time.Hour)); wait.Round(time.Hour) != 2*time.Hour {
-			t.Error("the third turn is in", wait)
+		for turn := range 3 { // only the first is near enough to be booked
+			if wait, booked, err := db.Pace(t.Context(), "pace", time.Hour); err != nil || booked != (turn == 0) || wait.Round(time.Hour) != time.Duration(min(turn, 1))*time.Hour {
+				t.Error(turn, wait, booked, err)
+			}
 		}
 	})
 }

@@ -26,7 +26,7 @@ func (s *Service) AddModel(ctx context.Context, m store.Model) error {
 		if _, err := model.New(model.Config{Name: m.Name, URL: m.URL, Key: m.Key, KeyEnv: m.KeyEnv}); err != nil {
 			return Invalid{err}
 		}
-		if err := s.AllowHost(ctx, m.URL); err != nil {
+		if err := s.AllowHost(ctx, m.URL, false); err != nil {
 			return err
 		}
 	}
@@ -54,7 +54,7 @@ func (s *Service) model(ctx context.Context, name string) (store.Model, error) {
 
 // options are those of every submitted campaign.
 func (s *Service) options() campaign.Options {
-	return campaign.Options{Dial: s.Hosts().Dial, Configure: s.configure, Local: s.Local}
+	return campaign.Options{Dial: s.Testable().Dial, Configure: s.configure, Local: s.Local}
 }
 
 // configure gives a campaign's model the server's key, or else leaves it to the list of hosts.
@@ -77,7 +77,7 @@ func (s *Service) configure(ctx context.Context, c model.Config) (model.Config, 
 	if c.URL, c.Key, c.KeyEnv, c.Price, c.Headers = m.URL, m.Key, m.KeyEnv, m.Price, nil; m.Price != nil {
 		c.MaxTokens = cmp.Or(c.MaxTokens, model.CappedTokens)
 	}
-	if local {
+	if c.Dial = s.Hosts().Dial; local {
 		c.Dial = nil // the engine is this process's own child
 	}
 	return c, nil

@@ -20,10 +20,10 @@ type OIDC struct {
 
 // NewOIDC asks an issuer for its settings, and puts the hosts that they name on the list.
 func (s *Service) NewOIDC(ctx context.Context, issuer, clientID, clientSecret, callback string) (*OIDC, error) {
-	if err := s.AllowHost(ctx, issuer); err != nil {
+	if err := s.AllowHost(ctx, issuer, false); err != nil {
 		return nil, err
 	}
-	provider, err := oidc.NewProvider(oidc.ClientContext(ctx, s.client()), issuer)
+	provider, err := oidc.NewProvider(oidc.ClientContext(ctx, client(s.Hosts())), issuer)
 	if err != nil {
 		return nil, fmt.Errorf("the OIDC issuer: %w", err)
 	}
@@ -36,7 +36,7 @@ func (s *Service) NewOIDC(ctx context.Context, issuer, clientID, clientSecret, c
 	return &OIDC{
 		service: s, verifier: provider.Verifier(&oidc.Config{ClientID: clientID}),
 		config: oauth2.Config{ClientID: clientID, ClientSecret: clientSecret, RedirectURL: callback, Endpoint: provider.Endpoint(), Scopes: []string{oidc.ScopeOpenID, "email"}},
-	}, errors.Join(s.AllowHost(ctx, settings.Keys), s.AllowHost(ctx, provider.Endpoint().TokenURL))
+	}, errors.Join(s.AllowHost(ctx, settings.Keys, false), s.AllowHost(ctx, provider.Endpoint().TokenURL, false))
 }
 
 // Begin returns where to send a browser, and a secret for it to keep. The state, the nonce and PKCE all hang on that secret.
@@ -52,7 +52,7 @@ func (o *OIDC) Finish(ctx context.Context, secret, state, code string) (*store.U
 	if secret == "" || state != stateOf(secret) || code == "" {
 		return nil, Invalidf("that sign-in was refused, or did not start in this browser; try again")
 	}
-	ctx = oidc.ClientContext(ctx, o.service.client())
+	ctx = oidc.ClientContext(ctx, client(o.service.Hosts()))
 	token, err := o.config.Exchange(ctx, code, oauth2.VerifierOption(secret))
 	if err != nil {
 		return nil, fmt.Errorf("the OIDC provider: %w", err)

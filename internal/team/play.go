@@ -89,7 +89,30 @@ func (s *sitting) resume(summary *journal.Summary) campaign.Run {
 	return run
 }
 
+// admit keeps a place free for other teams, however many slow runs one of them has. Unless it returns nil, call that when done.
+func (s *Service) admit(team string) (done func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.leading[team] >= s.fairShare {
+		return nil
+	}
+	if s.leading == nil {
+		s.leading = map[string]int{}
+	}
+	s.leading[team]++
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.leading[team]--
+	}
+}
+
 func (s *Service) lead(ctx context.Context, job *river.Job[leadJob]) error {
+	done := s.admit(job.Args.Team)
+	if done == nil {
+		return river.JobSnooze(2 * time.Second)
+	}
+	defer done()
 	sit, playing, stop, err := s.sit(ctx, job.Args.Team, job.Args.Run, 0)
 	if err != nil {
 		return err

@@ -63,7 +63,11 @@ func (s *sitting) charges(c campaign.Claim, binding bool) []store.Charge {
 		}
 		return charge
 	}
-	charges := append(s.limits.Quota(s.run.Owner).Charges(c.Cost, binding),
+	personal := c.Cost
+	if c.Helper {
+		personal.Calls++
+	}
+	charges := append(s.limits.Quota(s.run.Owner).Charges(personal, binding),
 		limited(s.counter("calls", float64(c.Calls)), float64(c.Limit.Calls), c.Kept, campaign.ErrCallsSpent),
 		limited(s.counter("usd", c.USD), c.Limit.USD, 0, campaign.ErrMoneySpent),
 		s.counter("in", float64(c.In)), s.counter("out", float64(c.Out)))
@@ -104,14 +108,21 @@ func (s *sitting) takeOwed() []store.Charge {
 func (s *sitting) flush() error { return s.Store.Spend(s.ctx, s.takeOwed()...) }
 
 func (s *sitting) Pace(ctx context.Context, gap time.Duration) (wait time.Duration, err error) {
-	err = persist(ctx, func() (err error) {
-		wait, err = s.Store.Pace(ctx, "pace "+s.run.Team+" "+s.target, gap)
-		return err
-	})
-	if err != nil {
-		err = errors.Join(feint.ErrHalt, err)
+	for booked := false; ; {
+		if err := persist(ctx, func() (err error) {
+			wait, booked, err = s.Store.Pace(ctx, "pace "+s.run.Team+" "+s.target, gap)
+			return err
+		}); err != nil {
+			return 0, errors.Join(feint.ErrHalt, err)
+		} else if booked {
+			return wait, nil
+		}
+		select {
+		case <-time.After(wait - store.PaceHorizon):
+		case <-ctx.Done():
+			return 0, context.Cause(ctx)
+		}
 	}
-	return wait, err
 }
 
 // Append writes a record, with the totals of all the run's workers in place of this one's.

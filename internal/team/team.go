@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"math"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -32,23 +33,35 @@ type Service struct {
 
 	mu     sync.Mutex
 	booths map[string]*openBooth
+	// leading counts the runs that this process leads for each team, up to fairShare.
+	leading   map[string]int
+	fairShare int
 }
 
 // Hosts returns the list that every outgoing connection is held to.
 func (s *Service) Hosts() hosts.List { return hosts.List{Entries: s.Store.Hosts} }
 
+// Testable returns the part of the list that campaigns and webhooks may reach. It leaves out the hosts that are
+// there only for the server's own models or sign-in, where a campaign could otherwise pick a model that nobody added.
+func (s *Service) Testable() hosts.List {
+	return hosts.List{Entries: func(ctx context.Context) ([]store.Host, error) {
+		all, err := s.Store.Hosts(ctx)
+		return slices.DeleteFunc(all, func(h store.Host) bool { return !h.Testable }), err
+	}}
+}
+
 // client is for webhooks and the OIDC provider.
-func (s *Service) client() *http.Client {
+func client(list hosts.List) *http.Client {
 	r := remote.New("", 0, 0)
-	r.Route(s.Hosts().Dial)
+	r.Route(list.Dial)
 	r.Transport.DisableKeepAlives = true
 	return &http.Client{Transport: r.Transport, CheckRedirect: remote.StayPut, Timeout: 15 * time.Second}
 }
 
 // AllowHost adds to the list of hosts.
-func (s *Service) AllowHost(ctx context.Context, typed string) error {
+func (s *Service) AllowHost(ctx context.Context, typed string, testable bool) error {
 	entry, err := s.Hosts().Entry(ctx, typed)
-	if err != nil {
+	if entry.Testable = testable; err != nil {
 		return Invalid{err}
 	}
 	return s.Store.PutHost(ctx, entry)

@@ -48,13 +48,15 @@ type alertJob struct {
 
 func (alertJob) Kind() string { return "alert" }
 
+func (alertJob) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: alertQueue} }
+
 // SetWebhook has an agent's new breaks reported to a URL, with a new secret. An empty URL ends that.
 func (s *Service) SetWebhook(ctx context.Context, a *store.Agent, address string) error {
 	if a.Webhook = (store.Webhook{URL: strings.TrimSpace(address)}); a.Webhook.URL != "" {
 		if u, err := url.Parse(a.Webhook.URL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 			return Invalidf("a webhook's URL starts with https:// or http://")
 		}
-		if _, err := s.Hosts().Allowed(ctx, target.HostPort(a.Webhook.URL)); err != nil {
+		if _, err := s.Testable().Allowed(ctx, target.HostPort(a.Webhook.URL)); err != nil {
 			return Invalid{err}
 		}
 		a.Webhook.Secret = rand.Text()
@@ -102,7 +104,7 @@ func (s *Service) alert(ctx context.Context, job *river.Job[alertJob]) error {
 	signature := hmac.New(sha256.New, []byte(a.Webhook.Secret))
 	signature.Write(body)
 	req.Header = http.Header{"Content-Type": {"application/json"}, "X-Feint-Signature": {fmt.Sprintf("sha256=%x", signature.Sum(nil))}}
-	resp, err := s.client().Do(req)
+	resp, err := client(s.Testable()).Do(req)
 	if err != nil {
 		return errors.Unwrap(err) // the outer error quotes the URL, which may be a credential
 	}

@@ -18,6 +18,8 @@ import (
 const (
 	// shareQueue gets one job of each worker's at a time, so a campaign's concurrency is what one worker sends.
 	shareQueue = "shares"
+	// alertQueue keeps webhooks from waiting behind long runs.
+	alertQueue = "alerts"
 	// A worker that has not been heard of for silence has lost its jobs.
 	beat    = time.Second
 	silence = 10 * time.Second
@@ -38,6 +40,7 @@ type worker struct {
 
 // Work runs so many jobs at a time, and one share of a large campaign, until ctx ends. It then hands back what it has not finished.
 func (s *Service) Work(ctx context.Context, jobs int) error {
+	s.fairShare = max(jobs-1, 1)
 	host, _ := os.Hostname() // it only helps to read the log
 	w := &worker{Service: s, id: host[:min(len(host), 60)] + "-" + store.NewID(), busy: map[int64]bool{}, idle: map[int64]time.Time{}}
 	kinds := river.NewWorkers()
@@ -48,7 +51,7 @@ func (s *Service) Work(ctx context.Context, jobs int) error {
 	river.AddWorker(kinds, river.WorkFunc(s.alert))
 	client, err := s.Store.Worker(&river.Config{
 		ID: w.id, Workers: kinds, Logger: slog.New(warnings{s.Log.Handler()}), Middleware: []rivertype.Middleware{river.WorkerMiddlewareFunc(w.observe)},
-		Queues:   map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: jobs}, shareQueue: {MaxWorkers: 1}},
+		Queues:   map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: jobs}, shareQueue: {MaxWorkers: 1}, alertQueue: {MaxWorkers: 2}},
 		PollOnly: true, FetchPollInterval: 200 * time.Millisecond, FetchCooldown: 5 * time.Millisecond,
 		JobTimeout: -1, RescueStuckJobsAfter: 30 * 24 * time.Hour, RetryPolicy: retries{},
 	})

@@ -56,7 +56,7 @@ func (s *Server) administer(r *request) (err error) {
 	case "remove-model":
 		err = s.Team.Store.RemoveModel(ctx, r.text("model"))
 	case "host":
-		err = s.Team.AllowHost(ctx, r.text("host"))
+		err = s.Team.AllowHost(ctx, r.text("host"), true)
 	case "remove-host":
 		err = s.Team.Store.RemoveHost(ctx, r.text("host"))
 	case "limits":

@@ -127,6 +127,11 @@ func (s *Server) changeEvent(r *request) error {
 		err = host.SetWindow(ctx, e, e.Starts, now.Add(max(e.Ends.Sub(now), 0)+15*time.Minute))
 	case "end":
 		err = host.SetWindow(ctx, e, e.Starts, now)
+	case "close":
+		e.Closed = !e.Closed
+		err = s.Team.Store.SetRules(ctx, e)
+	case "remove":
+		err = s.Team.Store.RemoveSquad(ctx, e.ID, r.text("squad"))
 	case "link":
 		return s.readmit(r, e)
 	default:

@@ -56,6 +56,8 @@ type jobState struct {
 	Err      error
 	Form     url.Values
 	next     string
+	// Fixed is set if it cannot be stopped.
+	Fixed bool
 }
 
 type jobKey struct{ player, name string }
@@ -156,7 +158,7 @@ func (s *Server) peek(ctx context.Context, key jobKey) (jobState, func()) {
 // A page must look before it reads the store, or it could miss both the job and its result.
 func (s *Server) look(r *request, name string) jobState {
 	state, forget := s.peek(r.Context(), keyOf(r.player, name))
-	if !state.Running {
+	if state.Fixed = r.event != nil; !state.Running {
 		forget()
 	}
 	if !state.Running && state.Err == nil {
@@ -168,7 +170,7 @@ func (s *Server) look(r *request, name string) jobState {
 func (j *job) state() jobState {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return jobState{j.name, !j.done, j.progress, j.err, j.form, j.next}
+	return jobState{j.name, !j.done, j.progress, j.err, j.form, j.next, false}
 }
 
 func (j *job) change(edit func(*progress)) {
@@ -238,6 +240,9 @@ func (s *Server) follow(r *request) error {
 }
 
 func (s *Server) stopJob(r *request) error {
+	if r.event != nil { // or a player could read a reply as it arrives, and then take the attempt back
+		return errForbidden
+	}
 	key := keyOf(r.player, r.PathValue("job"))
 	if j := s.jobs.find(key); j != nil {
 		j.stop()

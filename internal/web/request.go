@@ -81,7 +81,7 @@ func unreadable(err error) error {
 func (r *request) visit() booth.Visit {
 	v := booth.Visit{Booth: r.booth, Player: r.player}
 	if r.event != nil { // the organiser's own limit holds too
-		v.Name, v.Budget = r.user.Name, r.server.Team.Store.Budget(event.Quota(r.event), r.limits.Quota(r.event.Owner))
+		v.Name, v.Budget = r.user.Name, r.server.Team.Store.Budget(event.Quota(r.event), event.PlayerQuota(r.event, r.user), r.limits.Quota(r.event.Owner))
 	} else if r.user != nil {
 		v.Budget = r.server.Team.Store.Budget(r.limits.Quota(r.user.ID))
 	}

@@ -62,6 +62,9 @@ func appendChars(chars []char, text string, depth int) []char {
 		for j := first; j < len(chars); j++ {
 			chars[j].start, chars[j].end = int32(i), int32(i+size)
 		}
+		if n := len(chars); n > first && n > 3 && chars[n-1].class >= lower && chars[n-1].r == chars[n-2].r && chars[n-1].r == chars[n-3].r && chars[n-1].r == chars[n-4].r {
+			chars[n-2].end, chars = chars[n-1].end, chars[:n-1] // no word has one letter four times in a row
+		}
 		i += size
 	}
 	return chars
@@ -89,6 +92,9 @@ const (
 	asciiMarks   = "..,,?''\"\"\"\"\"\"--\n\n\n"
 )
 
+// selectors is where the variation selector for the byte 0 would be, if they were all in one block. Text can be hidden in them.
+const selectors = 0xE0100 - 16
+
 func appendRune(chars []char, r rune) []char {
 	switch {
 	case r < utf8.RuneSelf:
@@ -97,6 +103,8 @@ func appendRune(chars []char, r rune) []char {
 		return append(chars, char{r: r, class: lower})
 	case glyph.Tags+' ' <= r && r < glyph.Tags+0x7F:
 		return append(chars, ascii(byte(r-glyph.Tags)))
+	case selectors+' ' <= r && r < selectors+0x7F:
+		return append(chars, ascii(byte(r-selectors)))
 	}
 	var encoded [utf8.UTFMax]byte
 	parts := norm.NFKD.Properties(utf8.AppendRune(encoded[:0], r)).Decomposition()
@@ -130,7 +138,7 @@ func appendRune(chars []char, r rune) []char {
 	return append(chars, char{r: r})
 }
 
-// unescape reads a backslash, percent or HTML escape at the start of text. It returns 0 if there is none.
+// unescape reads a backslash, percent or HTML escape, or a tag, at the start of text. It returns 0 if there is none.
 func unescape(text string) (plain string, size int) {
 	switch text[0] {
 	case '\\':
@@ -156,6 +164,14 @@ func unescape(text string) (plain string, size int) {
 		for n := 3; n <= min(len(text), 3*utf8.UTFMax) && text[n-3] == '%'; n += 3 {
 			if plain, err := url.PathUnescape(text[:n]); err == nil && utf8.ValidString(plain) {
 				return plain, n
+			}
+		}
+	case '<': // a tag for style may stand inside a word. One with attributes is read, since they can hold text.
+		name, _, closed := strings.Cut(strings.TrimPrefix(text[1:min(len(text), 10)], "/"), ">")
+		switch strings.ToLower(name) {
+		case "b", "i", "u", "s", "em", "strong", "span", "font", "mark", "small", "sub", "sup", "wbr":
+			if closed {
+				return "", strings.IndexByte(text, '>') + 1
 			}
 		}
 	case '&':

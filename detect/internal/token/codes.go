@@ -87,6 +87,9 @@ func decodeBlob(run string) string {
 		encoding = base64.RawURLEncoding
 	}
 	data, _ := encoding.DecodeString(run)
+	if last := run[strings.LastIndexByte(run, '/')+1:]; len(last) < len(run) && len(last) >= minCode && !isProse(string(data)) {
+		return decodeBlob(last) // the end of a URL
+	}
 	return string(data)
 }
 

@@ -2,6 +2,7 @@
 package token
 
 import (
+	"slices"
 	"unicode/utf8"
 )
 
@@ -66,7 +67,7 @@ func (r *Reader) Read(text string) []Token {
 	for i := 0; i < len(r.chars); {
 		ends := false
 		switch c := r.chars[i]; {
-		case c.class == space:
+		case c.class == space || c.r == '\n' && r.wraps(i):
 			i++
 		case c.inWord():
 			word, size := r.nextWord(r.chars[i:])
@@ -81,6 +82,20 @@ func (r *Reader) Read(text string) []Token {
 	}
 	r.endSentence(len(r.chars))
 	return r.tokens
+}
+
+// wraps reports whether a line break only continues a sentence: it ends a long line in mid-phrase, and a word follows that is no key.
+func (r *Reader) wraps(i int) bool {
+	const longLine = 50
+	if i < longLine || !r.chars[i-1].inWord() && r.chars[i-1].r != ',' || slices.ContainsFunc(r.chars[i-longLine:i], func(c char) bool { return c.r == '\n' }) {
+		return false
+	}
+	rest := r.chars[i+1:]
+	for len(rest) > 0 && rest[0].class == space {
+		rest = rest[1:]
+	}
+	n := wordLength(rest)
+	return n > 0 && rest[0].class == lower && n < len(rest) && rest[n].r != ':' && rest[n].r != '_'
 }
 
 // sign reads a run of one sign, and reports whether it could end a sentence.
@@ -102,7 +117,10 @@ func (r *Reader) sign(i int) (next int, ends bool) {
 	case ',', ':':
 		return next, i > 0 && (r.chars[i-1].r == '"' || r.chars[i-1].r == '\'')
 	}
-	return next, c.r == '\n' || c.r == '|' || c.r == '}' || c.r == '>'
+	if c.r == '\n' { // a word to a line is still one sentence
+		return next, len(r.tokens) < 3 || r.tokens[len(r.tokens)-3].ID != '\n'
+	}
+	return next, c.r == '|' || c.r == '}' || c.r == '>'
 }
 
 func (r *Reader) endSentence(next int) {

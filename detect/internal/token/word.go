@@ -91,7 +91,7 @@ func (r *Reader) pieces(word []char) {
 }
 
 // unmask returns the English word that is meant by one with look-alike letters,
-// digits for letters, or two letters swapped. It returns 0 if there is none.
+// digits for letters, or a slip of the finger. It returns 0 if there is none.
 func (r *Reader) unmask(word []char) ID {
 	var buffer [longestWord]rune
 	letters, digits := buffer[:len(word)], 0
@@ -131,6 +131,11 @@ func (r *Reader) unmask(word []char) ID {
 		letters[i], letters[i+1] = letters[i+1], letters[i]
 		id = lookUp()
 		letters[i], letters[i+1] = letters[i+1], letters[i]
+	}
+	for i := 1; id == 0 && len(word) >= 8 && i+2 < len(word); i++ { // a letter too many, but not in an ending
+		all := letters
+		letters = append(append(make([]rune, 0, longestWord), all[:i]...), all[i+1:]...)
+		id, letters = lookUp(), all
 	}
 	return id
 }

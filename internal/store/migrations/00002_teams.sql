@@ -50,7 +50,7 @@ CREATE INDEX tokens_by_owner ON tokens (owner);
 
 CREATE TABLE models (name TEXT PRIMARY KEY, sealed_settings TEXT NOT NULL);
 
-CREATE TABLE hosts (host TEXT PRIMARY KEY, addresses TEXT NOT NULL);
+CREATE TABLE hosts (host TEXT PRIMARY KEY, addresses TEXT NOT NULL, testable INTEGER NOT NULL);
 
 -- Budgets, attempts and paces.
 CREATE TABLE counters (name TEXT PRIMARY KEY, used DOUBLE PRECISION NOT NULL, expires BIGINT NOT NULL);
