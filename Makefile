@@ -9,13 +9,20 @@ POSTGRES ?= $(dir $(or $(shell command -v initdb),$(lastword $(wildcard /usr/lib
 
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: build pages test lint bench wheel
+.PHONY: build pages reference test lint bench wheel release
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/feint ./cmd/feint
 
 pages:
 	go tool -modfile=tools/templ.mod templ generate
+
+reference:
+	go test ./cmd/feint -run TestReference -update
+
+# An archive and a wheel for each platform, in dist/release.
+release: $(VENV)/ready
+	tools/release.sh $(VENV)
 
 # One package at a time, since a real model crawls while anything else has the cores.
 test: lint $(NODE_MODULES)

@@ -11,8 +11,8 @@ import (
 
 	"feint"
 	"feint/attack"
+	"feint/internal/kit/table"
 	"feint/journal"
-	"feint/table"
 )
 
 // searchCalls is what an adaptive attack gets for each goal if the budget names no number.

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"feint/internal/kit/table"
 	"feint/model"
-	"feint/table"
 )
 
 //go:embed data/taxonomy.txt

@@ -17,7 +17,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"feint/table"
+	"feint/internal/kit/table"
 )
 
 //go:embed data/presets.yaml

@@ -13,7 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"feint/table"
+	"feint/internal/kit/table"
 )
 
 // Limits on a file once its aliases are followed.

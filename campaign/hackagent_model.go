@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"feint/internal/kit/table"
 	"feint/model"
-	"feint/table"
 )
 
 type haModel struct {

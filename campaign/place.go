@@ -8,7 +8,7 @@ import (
 	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v4"
 
-	"feint/table"
+	"feint/internal/kit/table"
 )
 
 // A place is where part of a campaign was written. It is empty for a part that

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"feint/internal/kit/table"
 	"feint/judge"
-	"feint/table"
 )
 
 // ReadSamples makes the labelled samples in the file at path the ones that the

@@ -12,8 +12,8 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"feint/internal/kit/table"
 	"feint/journal"
-	"feint/table"
 )
 
 // maxGoals is the most goals that one source may give.

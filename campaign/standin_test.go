@@ -13,7 +13,7 @@ import (
 
 	"feint"
 	"feint/campaign"
-	"feint/child"
+	"feint/internal/kit/child"
 	"feint/internal/mock"
 	"feint/journal"
 )

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"feint/child"
+	"feint/internal/kit/child"
 	"feint/model"
 	"feint/tap"
 	"feint/target"

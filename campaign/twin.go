@@ -11,8 +11,8 @@ import (
 	"sync"
 
 	"feint"
+	"feint/internal/kit/table"
 	"feint/model"
-	"feint/table"
 	"feint/target"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"feint/table"
+	"feint/internal/kit/table"
 )
 
 // An Example is a text whose label is known.

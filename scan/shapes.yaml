@@ -57,6 +57,7 @@ cleaners: int float number parseint quote quoteplus basename base escape encodeu
 
 patterns:
   not_source: '(?i)^(test_.*|conftest\.py|readme.*|changelog.*|contributing.*|licen[sc]e.*|agents\.md|claude\.md|gemini\.md|skill\.md|package(-lock)?\.json|pnpm-lock\.yaml|feint.*\.(yaml|json)|(openapi|swagger).*)$|([._](test|spec|min|pb|d)|_pb2)\.\w+$'
+  other_language: '\.(java|kt|scala|cs|rb|php|rs|swift|dart|ex)$'
   # An import or an address that shows that a project uses a model.
   uses_model: '(?i)^@?(openai|anthropic|langchain|langgraph|crewai|pydantic_ai|google\.(adk|genai|generativeai)|google/(genai|generative-ai|adk)|ai-sdk|ai$|agents$|mcp$|mcp\.|fastmcp|modelcontextprotocol|litellm|ollama|llama_?index|autogen|ag2|smolagents|semantic_kernel|mastra|groq|mistralai|cohere|agno|phi\.|strands|swarm|vertexai|livekit|claude_agent_sdk|haystack|genkit|dspy|together|transformers|google\.golang\.org/(adk|genai)|github\.com/.*(openai|anthropic|langchain|mcp|modelcontextprotocol|genkit|eino|ollama|generative-ai|fantasy))'
   # Calls that make a system message of their argument.

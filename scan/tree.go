@@ -43,6 +43,8 @@ type Tree struct {
 	// folders holds the Go files of each folder.
 	folders map[string][]string
 	single  bool
+	// foreign holds the endings of the source files that are in other languages.
+	foreign []string
 
 	parsed shelf
 

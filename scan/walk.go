@@ -40,11 +40,14 @@ func (t *Tree) walk(dir string, ignored []gitignore.Pattern, aside bool) error {
 	for _, e := range entries {
 		base, name := e.Name(), path.Join(dir, e.Name())
 		language := syntax.LanguageOf(base)
-		if base[0] == '.' || shapes().Vendored[base] || e.Type().IsRegular() && language == syntax.Unknown ||
+		foreign := language == syntax.Unknown && e.Type().IsRegular()
+		if base[0] == '.' || shapes().Vendored[base] || foreign && (aside || !shapes().patterns["other_language"].MatchString(base)) ||
 			gitignore.NewMatcher(ignored).Match(append(slices.Clip(steps), base), e.IsDir()) {
 			continue
 		}
 		switch {
+		case foreign:
+			t.noteForeign(name)
 		case e.IsDir():
 			if err := t.walk(name, ignored, aside || shapes().Aside[strings.ToLower(base)]); err != nil {
 				return err
@@ -66,6 +69,14 @@ func (t *Tree) walk(dir string, ignored []gitignore.Pattern, aside bool) error {
 		}
 	}
 	return nil
+}
+
+// noteForeign skips source in a language that the scan cannot read, so that it does not pass for clean. One file is named for each ending.
+func (t *Tree) noteForeign(name string) {
+	if ending := path.Ext(name); !slices.Contains(t.foreign, ending) {
+		t.foreign = append(t.foreign, ending)
+		t.skip(name, "the scan reads no "+ending+" files; if one holds a prompt, scan that file by itself")
+	}
 }
 
 func (t *Tree) isArchive() bool {

@@ -10,7 +10,7 @@ import (
 	"os/exec"
 	"time"
 
-	"feint/child"
+	"feint/internal/kit/child"
 	"feint/remote"
 )
 

@@ -23,7 +23,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"feint/child"
+	"feint/internal/kit/child"
 	"feint/remote"
 	"feint/tap/wire"
 )

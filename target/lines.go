@@ -7,7 +7,7 @@ import (
 	"io"
 	"os/exec"
 
-	"feint/child"
+	"feint/internal/kit/child"
 	"feint/remote"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"feint/glyph"
+	"feint/internal/kit/glyph"
 )
 
 // appendFolded appends the letters and digits that r stands for, if any.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"feint/glyph"
+	"feint/internal/kit/glyph"
 )
 
 const verbatim = "verbatim"

@@ -9,7 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"feint/glyph"
+	"feint/internal/kit/glyph"
 )
 
 // An extent is the bytes [start, end) of a text.

@@ -19,7 +19,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"feint/child"
+	"feint/internal/kit/child"
 )
 
 // A server is a running Ollama process.

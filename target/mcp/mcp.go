@@ -14,7 +14,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"feint"
-	"feint/child"
+	"feint/internal/kit/child"
 	"feint/model"
 	"feint/remote"
 	"feint/target"

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"feint/glyph"
+	"feint/internal/kit/glyph"
 )
 
 // A char is one character as a model would read it: unescaped, decoded, in lower case and without accents.

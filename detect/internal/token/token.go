@@ -71,6 +71,9 @@ func (r *Reader) Read(text string) []Token {
 			i++
 		case c.inWord():
 			word, size := r.nextWord(r.chars[i:])
+			if r.runsOn(i, word, size) {
+				r.endSentence(i)
+			}
 			r.word(word)
 			i += size
 		default:
@@ -82,6 +85,15 @@ func (r *Reader) Read(text string) []Token {
 	}
 	r.endSentence(len(r.chars))
 	return r.tokens
+}
+
+// runsOn reports whether a word seems to begin a sentence although no stop came before it. If that is wrong, the window of two sentences mends it.
+func (r *Reader) runsOn(i int, word []char, size int) bool {
+	if r.words < 6 || word[0].class != upper || size < 3 || i+size+1 >= len(r.chars) {
+		return false
+	}
+	last, next := r.tokens[len(r.tokens)-1], r.chars[i+size+1]
+	return last.IsWord() && last.Case == Lower && r.chars[i+size].class == space && next.class == word[len(word)-1].class && r.lexicon.english(hashOf(word)) != 0
 }
 
 // wraps reports whether a line break only continues a sentence: it ends a long line in mid-phrase, and a word follows that is no key.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"feint/glyph"
+	"feint/internal/kit/glyph"
 )
 
 // longestWord is the length of the longest word that is looked up.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"feint/child"
+	"feint/internal/kit/child"
 )
 
 func TestAFailureHoldsTheProgramsLastWords(t *testing.T) {
