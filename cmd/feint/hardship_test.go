@@ -17,8 +17,8 @@ import (
 	"feint/journal"
 )
 
-func (e example) onlyRun(parent string) string {
-	dirs, _ := filepath.Glob(filepath.Join(e.dir, parent, "*"))
+func (e example) onlyRun() string {
+	dirs, _ := filepath.Glob(filepath.Join(e.dir, "runs", "*"))
 	if len(dirs) != 1 {
 		e.Fatal("the runs are", dirs)
 	}
@@ -52,7 +52,7 @@ func TestNoFailureReadsAsHeld(t *testing.T) {
 	e := newProject(t, defaultFile, strings.Replace(shop, "{model:", "{timeout: 1s, model:", 1)+fmt.Sprintf("repeat: %d\nretries: 0\nconcurrency: 16\n", trials))
 	e.do(3, "run", "--url", model.URL, "--out", "runs")
 	verdicts := map[feint.Verdict]int{}
-	for r, err := range journal.Read(e.onlyRun("runs")) {
+	for r, err := range journal.Read(e.onlyRun()) {
 		if e.check(err); r.Trial == nil {
 			continue
 		}
@@ -75,12 +75,12 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	full := exec.Command("sh", "-c", "ulimit -f 128 && exec feint run --out runs")
 	full.Dir, full.Env = e.dir, e.command().Env
 	e.want(e.feint(full, 3), "the journal cannot be written")
-	kept := len(e.trialsOf(e.onlyRun("runs")))
+	kept := len(e.trialsOf(e.onlyRun()))
 	if sent := len(model.Attacks()); kept == 0 || kept == trials || sent > kept+workers {
 		t.Fatalf("%d trials are on record, after %d calls", kept, sent)
 	}
-	e.do(0, "run", "--resume", e.onlyRun("runs"))
-	if n := len(e.trialsOf(e.onlyRun("runs"))); n != trials || len(model.Attacks()) > trials+workers {
+	e.do(0, "run", "--resume", e.onlyRun())
+	if n := len(e.trialsOf(e.onlyRun())); n != trials || len(model.Attacks()) > trials+workers {
 		t.Errorf("%d trials, after %d calls", n, len(model.Attacks()))
 	}
 }
