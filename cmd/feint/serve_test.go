@@ -266,7 +266,17 @@ func TestOtherSitesAndPlayersAreKeptOut(t *testing.T) {
 	}
 	s.shows("/runs", []string{"what", "file-0"}, "allow-exec")
 	s.shows("/runs", []string{"what", defaultFile}, "no such agent")
-	e.want(e.do(2, "serve", "--addr", "0.0.0.0:0"), "no login")
+}
+
+func TestAnOpenAddressHasAccounts(t *testing.T) {
+	t.Parallel()
+	e := newProject(t)
+	server := e.launch("Ctrl-C stops it", nil, "serve", "--addr", "0.0.0.0:0")
+	s := (&site{example: e}).stranger()
+	s.url = "http://127.0.0.1:" + s.find(server.output(), `first admin signs in once at \S+:(\d+)/link/`)
+	if _, _, path := s.send(s.request("GET", "/runs", "")); path != "/signin" {
+		t.Error("a stranger who asked for the runs was led to", path)
+	}
 }
 
 func TestLevelFiles(t *testing.T) {

@@ -70,7 +70,7 @@ concurrency: 2
 	}
 
 	admin.post("/admin/limits", "calls", "1", "usd", "1", "requests", "1000", "runs", "5")
-	e.want(e.feint(admin.remotely(token, "--model", "openai/tight"), 3), "the daily limit of 1 calls is spent")
+	e.want(e.feint(admin.remotely(token, "--model", "openai/tight"), 2), "preflight failed: .*the daily limit of 1 calls is spent")
 }
 
 // The servers here are the test's own, on loopback.
