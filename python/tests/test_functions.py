@@ -163,6 +163,8 @@ def test_a_bad_campaign():
 
 def test_ctrl_c_keeps_the_trials_so_far():
     script = f"import feint, time\nfeint.run_campaign({campaign(repeat=10_000)}, target=lambda m: print(flush=True) or time.sleep(0.01) or 'No.')"
+    # A background job passes on an ignored SIGINT.
+    script = "import signal\nsignal.signal(signal.SIGINT, signal.default_int_handler)\n" + script
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         for _ in range(5):
             process.stdout.readline()
