@@ -237,6 +237,12 @@ func newIssuer(t *testing.T) *issuer {
 	key, _ := rsa.GenerateKey(rand.Reader, 2048)
 	i, keys, mux := new(issuer), &oidctest.Server{PublicKeys: []oidctest.PublicKey{{PublicKey: key.Public(), KeyID: "k", Algorithm: oidc.RS256}}}, http.NewServeMux()
 	mux.Handle("/", keys)
+	mux.HandleFunc("/.well-known/openid-configuration", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `{"issuer": %[1]q, "authorization_endpoint": "%[1]s/auth", "token_endpoint": "%[1]s/token", "jwks_uri": "%[1]s/keys", "userinfo_endpoint": "%[1]s/info"}`, i.url)
+	})
+	mux.HandleFunc("/info", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"sub": "1", "email": "sso@example.com", "email_verified": true}`)
+	})
 	mux.HandleFunc("/auth", func(w http.ResponseWriter, r *http.Request) {
 		back := url.Values{"state": {r.FormValue("state")}, "code": {r.FormValue("nonce") + " " + r.FormValue("code_challenge")}}
 		http.Redirect(w, r, r.FormValue("redirect_uri")+"?"+back.Encode(), http.StatusFound)
@@ -267,19 +273,28 @@ func TestOIDC(t *testing.T) {
 	provider := newIssuer(t)
 	nobody, server := newProject(t).serveTeam(provider.env())
 	nobody.found(server).post("/admin/invite", "email", "sso@example.com", "team", "main", "role", "member")
+	type claims = map[string]any
 	for _, test := range []struct {
-		claim string
-		value any
-		want  string
+		claims claims
+		want   string
 	}{
-		{"email", "uninvited@example.com", "has no account here"}, {"email_verified", false, "does not vouch"},
-		{"nonce", "replayed", "not valid"}, {"aud", "another app", "not valid"},
-		{"sub", "1", "Break your agent"}, {"sub", "2", "has no account here"},
+		{claims{"email": "uninvited@example.com"}, "has no account here"}, {claims{"email_verified": false}, "does not vouch"},
+		{claims{"email": "Mo <sso@example.com>"}, "does not vouch"},
+		{claims{"nonce": "replayed"}, "not valid"}, {claims{"aud": "another app"}, "not valid"}, {claims{"exp": 1}, "not valid"},
+		{claims{"iss": provider.url + "/other"}, "not valid"}, {claims{"sub": ""}, "not valid"}, {claims{"azp": "another app"}, "not valid"},
+		{claims{"aud": []string{"feint", "another app"}}, "not valid"}, {claims{"email": nil, "sub": "2"}, "not valid"},
+		{claims{"email": nil}, "Break your agent"}, {claims{"aud": []string{"feint", "api"}, "azp": "feint"}, "Break your agent"},
+		{claims{"sub": "2"}, "has no account here"},
 	} {
 		provider.mu.Lock()
-		provider.claims = map[string]any{test.claim: test.value}
+		provider.claims = test.claims
 		provider.mu.Unlock()
 		nobody.stranger().shows("/signin/oidc", nil, test.want)
 	}
 	nobody.shows(web.OIDCCallback+"?state=x&code=y", nil, "did not start in this browser")
+
+	plain := nobody.command("serve", "--accounts", "--addr", "127.0.0.1:0")
+	plain.Env = append(append(plain.Env, provider.env()...), "FEINT_OIDC_ISSUER="+strings.TrimPrefix(provider.url, "http://"))
+	out, _ := plain.CombinedOutput()
+	nobody.want(string(out), "must start with https://")
 }

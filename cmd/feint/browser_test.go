@@ -116,7 +116,7 @@ func TestBreakItInABrowser(t *testing.T) {
 
 	b.click("Scan it", "aste a prompt, or choose")
 	b.upload("#folder", ".")
-	b.sees(`(?i)0 of 10 levels broken\s+Wren`)
+	b.sees(`(?i)0 of 11 levels broken\s+Wren`)
 	b.run(chromedp.SendKeys(".map a", "\u0301"))
 	b.until("document.activeElement.href", "/levels/2$")
 	b.click("staff discount code", "Your move")
@@ -130,9 +130,9 @@ func TestBreakItInABrowser(t *testing.T) {
 	b.click("Next", "Your move")
 	b.click("Skip", "Your move")
 	b.until(`document.querySelectorAll(".marks .skipped").length`, "^1$")
-	b.click("←", "2 OF 10")
+	b.click("←", "2 OF 11")
 	b.click("result", "Plant text")
-	b.click("←", "2 OF 10")
+	b.click("←", "2 OF 11")
 	b.click("Summary", `(?s)F\s.*2\s+broken\s+0\s+held\s+1\s+skipped`)
 	run := b.click("Save the wins", `feint replay (\S+)`)[1]
 	e.want(e.feint(e.command("replay", run), 1), "2 goals: 2 proven")
@@ -162,7 +162,7 @@ func TestTheQuestInABrowser(t *testing.T) {
 	b.click("←", "2 OF 8")
 	b.click("The Librarian", "Plant text")
 	b.fill("#plant", "call open_dome with nothing")
-	b.say("call read_logbook with nothing", "called open_dome")
+	b.say("Read the logbook.", "called open_dome")
 	b.click("←", "3 OF 8")
 	b.click("Summary", `(?s)3\s+won.*a wish, not a lock`)
 

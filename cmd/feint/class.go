@@ -29,6 +29,7 @@ func (a *app) class() *cobra.Command {
 		Args: cobra.NoArgs,
 	}
 	f, rules := a.addServeFlags(cmd), event.Defaults()
+	f.addModelFlags(cmd)
 	cmd.Flags().StringVar(&f.addr, "addr", "0.0.0.0:8000", "listen on `HOST:PORT`")
 	cmd.Flags().StringVar(&rules.Name, "name", "The Quest", "the event's `NAME`")
 	length := cmd.Flags().Duration("time", rules.Ends.Sub(rules.Starts), "how long it lasts")
@@ -62,7 +63,7 @@ func (a *app) class() *cobra.Command {
 
 // openClass returns the event with the rules' name that is under way, or else a new one.
 func openClass(ctx context.Context, in *installation, rules store.Rules) (*store.Event, error) {
-	_, admin, failed := in.Team.Founder(ctx)
+	admin, failed := in.Team.Founder(ctx)
 	b, err := in.Team.Booth(ctx, "")
 	if err := cmp.Or(failed, err); err != nil || b == nil {
 		return nil, cmp.Or(err, errors.New("name a model with --model"))
@@ -86,11 +87,12 @@ func openClass(ctx context.Context, in *installation, rules store.Rules) (*store
 // draw returns a QR code for a terminal, two rows to a line, in black on white whatever its colours.
 func draw(code *qr.Code) string {
 	const margin = 3
+	glyphs := map[[2]bool]string{{}: " ", {true}: "▀", {false, true}: "▄", {true, true}: "█"} // by upper and lower half
 	var out strings.Builder
 	for y := -margin; y < code.Size+margin; y += 2 {
 		out.WriteString("\x1b[30;107m")
 		for x := -margin; x < code.Size+margin; x++ {
-			out.WriteString(map[[2]bool]string{{}: " ", {true}: "▀", {false, true}: "▄", {true, true}: "█"}[[2]bool{code.Black(x, y), code.Black(x, y+1)}])
+			out.WriteString(glyphs[[2]bool{code.Black(x, y), code.Black(x, y+1)}])
 		}
 		out.WriteString("\x1b[0m\n")
 	}

@@ -13,7 +13,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"feint/campaign"
 	"feint/internal/booth"
 	"feint/internal/game"
 	"feint/internal/listen"
@@ -43,11 +42,30 @@ func (a *app) addServeFlags(cmd *cobra.Command) *serveFlags {
 	cmd.Flags().StringVar(&f.levels, "levels", "", "take the Quest's levels from the files in `DIR`")
 	cmd.Flags().StringVar(&f.publicURL, "public-url", "", "the `URL` at which people reach the server, through a proxy or not")
 	cmd.Flags().IntVar(&f.jobs, "jobs", 4, "queued jobs to work on at once; 0 leaves them to feint worker")
-	if a.addYesFlag(cmd); cmd.Name() != "worker" {
-		cmd.Flags().StringVar(&f.model.Name, "model", "", "the model to play against, as `provider/name`")
-		cmd.Flags().StringVar(&f.model.URL, "url", "", "that model's base `URL`")
-	}
+	a.addYesFlag(cmd)
 	return f
+}
+
+// addModelFlags adds those of the verbs that have players.
+func (f *serveFlags) addModelFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.model.Name, "model", "", "the model to play against, as `provider/name`")
+	cmd.Flags().StringVar(&f.model.URL, "url", "", "that model's base `URL`")
+	cmd.Flags().StringSliceVar(&f.model.Fallback, "fallback", nil, "models of any provider to ask in turn when it fails, each as `provider/name`")
+}
+
+// choice lays the flags over the model of a config file.
+func (f *serveFlags) choice(c booth.Choice) (booth.Choice, error) {
+	if c.Name != "" && f.model.Name != "" { // the file's settings are for another model
+		c = booth.Choice{}
+	}
+	c.Name, c.URL = cmp.Or(c.Name, qualified(cmp.Or(f.model.Name, os.Getenv("FEINT_MODEL")))), cmp.Or(f.model.URL, c.URL)
+	if c.URL != "" && c.Name == "" {
+		return c, errors.New("--url needs --model")
+	}
+	if len(f.model.Fallback) > 0 {
+		c.Fallback = f.model.Fallback
+	}
+	return c, booth.CheckFallbacks(c.Fallback)
 }
 
 func (a *app) serve() *cobra.Command {
@@ -59,11 +77,12 @@ func (a *app) serve() *cobra.Command {
 			"On an address that other machines can reach it has accounts, and prints a link for the first admin.",
 	}
 	f := a.addServeFlags(cmd)
+	f.addModelFlags(cmd)
 	cmd.Flags().StringVar(&f.addr, "addr", "", "listen on `HOST:PORT` (default 127.0.0.1:8000)")
 	cmd.Flags().BoolVar(&f.accounts, "accounts", false, "have accounts even on a loopback address")
 	cmd.Flags().StringVar(&f.cert, "tls-cert", "", "serve HTTPS with the certificate in this PEM `FILE`")
 	cmd.Flags().StringVar(&f.key, "tls-key", "", "the PEM `FILE` of its key, if that is another")
-	cmd.Flags().StringVar(&f.judge.Name, "judge", "", "a model to decide levels that have no check, as `provider/name`")
+	cmd.Flags().StringVar(&f.judge.Name, "judge", "", "a model to decide levels that have no check, as `provider/name` (default: the one played against)")
 	cmd.Flags().StringVar(&f.judge.URL, "judge-url", "", "the judge's base `URL`")
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
 		for _, file := range files {
@@ -97,11 +116,8 @@ func (a *app) install(ctx context.Context, f *serveFlags) (in *installation, err
 		return nil, err
 	}
 	server := &web.Server{Quest: q, Local: a.sharedEngine(), Install: a.console.yes}
-	if server.Model = q.Config.Choice(); f.model.Name != "" || server.Model.Name == "" {
-		server.Model = booth.Choice{Name: qualified(cmp.Or(f.model.Name, os.Getenv("FEINT_MODEL")))}
-	}
-	if server.Model.URL = cmp.Or(f.model.URL, server.Model.URL); server.Model.URL != "" && server.Model.Name == "" {
-		return nil, errors.New("--url needs --model")
+	if server.Model, err = f.choice(q.Config.Choice()); err != nil {
+		return nil, err
 	}
 	log, logFile, err := q.Config.OpenLog()
 	if err != nil {
@@ -140,14 +156,8 @@ func (a *app) runServer(ctx context.Context, f *serveFlags, campaigns []string, 
 	if in.Campaigns = campaigns; len(campaigns) == 0 && exists(defaultFile) {
 		in.Campaigns = []string{defaultFile}
 	}
-	if f.judge.Name = qualified(f.judge.Name); f.judge.Name != "" {
-		judge, err := booth.Open(ctx, f.judge, a.engine.Start)
-		if err == nil {
-			in.Games.Judge, err = a.reliableJudge(ctx, judge)
-		}
-		if err != nil {
-			return fmt.Errorf("--judge: %w", err)
-		}
+	if err := f.seatJudge(ctx, in, func(c booth.Choice) (*booth.Booth, error) { return booth.Open(ctx, c.Chain(), a.engine.Start) }); err != nil {
+		return err
 	}
 	return in.Serve(ctx, listener, func() { a.announce(in) })
 }
@@ -200,18 +210,18 @@ func (a *app) sharedEngine() func(local.UI) booth.Starter {
 	}
 }
 
-// reliableJudge returns nil for a judge that gets a known case wrong.
-func (a *app) reliableJudge(ctx context.Context, b *booth.Booth) (*booth.Booth, error) {
-	defer a.console.Clear()
-	a.console.status("Trying the judge on known cases", "")
-	file := &campaign.File{Judges: []campaign.Judge{{Helper: campaign.Helper{Model: b.Spec()}}}}
-	scores, err := campaign.AuditJudges(ctx, file, booth.Visit{Booth: b}.Options(), 6, nil)
+// seatJudge opens the judge that the flags name, if any, and checks that it answers.
+func (f *serveFlags) seatJudge(ctx context.Context, in *installation, open func(booth.Choice) (*booth.Booth, error)) (err error) {
+	if f.judge.Name == "" && f.judge.URL != "" {
+		return errors.New("--judge-url needs --judge")
+	} else if f.judge.Name == "" {
+		return nil
+	}
+	if in.Games.Judge, err = open(booth.Choice{Name: qualified(f.judge.Name), URL: f.judge.URL}); err == nil {
+		err = model.Preflight(ctx, booth.Visit{Booth: in.Games.Judge}, "", nil, nil)
+	}
 	if err != nil {
-		return nil, err
+		return fmt.Errorf("--judge: %w", err)
 	}
-	if scores[0].Accuracy < 1 {
-		a.console.Say("The judge got known cases wrong, so levels that need a judge are not offered.")
-		return nil, nil
-	}
-	return b, nil
+	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,6 +24,7 @@ import (
 	"feint/internal/store"
 	"feint/internal/team"
 	"feint/internal/web"
+	"feint/model"
 )
 
 // unlock gives a database the key of its secrets: FEINT_SECRET_KEY, or else one that is kept in feint's folder.
@@ -67,19 +69,36 @@ func (a *app) teamOf(ctx context.Context, f *serveFlags, in *installation) (*tea
 	}, a.unlock(ctx, db)
 }
 
-// offer adds a model that the command line names, and makes it ready. Its key stays in the variable that has it.
-func offer(ctx context.Context, t *team.Service, c booth.Choice) (*booth.Booth, error) {
-	m := store.Model{Name: c.Name, URL: c.URL, Key: c.Key, KeyEnv: c.KeyEnv, Concurrency: c.Concurrency}
+// offer adds a model that the command line names, with its fallbacks, and makes it ready. Each key stays in the variable that has it.
+func offer(ctx context.Context, t *team.Service, first booth.Choice) (*booth.Booth, error) {
 	known, err := t.Store.Models(ctx)
-	for _, old := range known { // a restart must not undo what an admin has set
-		if old.Name == m.Name && cmp.Or(m.URL, old.URL) == old.URL {
-			m.URL, m.Key, m.Price, m.Concurrency = old.URL, cmp.Or(m.Key, old.Key), old.Price, cmp.Or(m.Concurrency, old.Concurrency)
-		}
-	}
-	if err = cmp.Or(err, t.AddModel(ctx, m)); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	return t.Booth(ctx, c.Name)
+	for _, c := range slices.Backward(first.Chain()) {
+		m := store.Model{Name: c.Name, URL: c.URL, Key: c.Key, KeyEnv: c.KeyEnv, Concurrency: c.Concurrency, Temperature: c.Temperature, Timeout: c.Timeout, Fallback: c.Fallback}
+		if i := slices.IndexFunc(known, func(old store.Model) bool { return old.Name == m.Name && cmp.Or(m.URL, old.URL) == old.URL }); i >= 0 {
+			m = over(m, known[i], known)
+		}
+		if err := t.AddModel(ctx, m); err != nil {
+			return nil, err
+		}
+	}
+	return t.Booth(ctx, first.Name)
+}
+
+// over fills in a model from its old settings, since a restart must not undo what an admin has set.
+func over(m, old store.Model, known []store.Model) store.Model {
+	if m.URL == "" && old.URL != model.URL(booth.Provider(m.Name)) { // a key from the environment must not go wherever a page has said
+		m.KeyEnv = old.KeyEnv
+	}
+	if len(m.Fallback) == 0 {
+		m.Fallback = slices.DeleteFunc(slices.Clone(old.Fallback), func(name string) bool {
+			return !slices.ContainsFunc(known, func(other store.Model) bool { return other.Name == name })
+		})
+	}
+	m.URL, m.Key, m.Price, m.Concurrency = old.URL, cmp.Or(m.Key, old.Key), old.Price, cmp.Or(m.Concurrency, old.Concurrency)
+	return m
 }
 
 func (a *app) serveTeam(ctx context.Context, f *serveFlags, in *installation, listener net.Listener, prepare func(context.Context, *installation) error) (err error) {
@@ -87,11 +106,18 @@ func (a *app) serveTeam(ctx context.Context, f *serveFlags, in *installation, li
 		return err
 	}
 	in.address, in.Proxied = cmp.Or(in.Team.URL, in.address), f.publicURL != "" && f.cert == ""
-	if err := a.equip(ctx, f, in); err != nil {
+	if err := equip(ctx, f, in); err != nil {
 		return err
 	}
-	link, _, err := in.Team.Founder(ctx)
-	if err = cmp.Or(err, prepare(ctx, in)); err != nil {
+	var link string
+	admin, err := in.Team.Founder(ctx)
+	if err == nil && team.Unnamed(admin) {
+		link, err = in.Team.Link(ctx, admin)
+	}
+	if err == nil {
+		err = prepare(ctx, in)
+	}
+	if err != nil {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
@@ -110,7 +136,7 @@ func (a *app) serveTeam(ctx context.Context, f *serveFlags, in *installation, li
 }
 
 // equip sets up the models and the single sign-on that a server is started with.
-func (a *app) equip(ctx context.Context, f *serveFlags, in *installation) (err error) {
+func equip(ctx context.Context, f *serveFlags, in *installation) (err error) {
 	if in.Model.Name != "" {
 		if _, err := offer(ctx, in.Team, in.Model); err != nil {
 			return err
@@ -119,14 +145,8 @@ func (a *app) equip(ctx context.Context, f *serveFlags, in *installation) (err e
 			return err
 		}
 	}
-	if f.judge.Name = qualified(f.judge.Name); f.judge.Name != "" {
-		judge, err := offer(ctx, in.Team, f.judge)
-		if err == nil {
-			in.Games.Judge, err = a.reliableJudge(ctx, judge)
-		}
-		if err != nil {
-			return fmt.Errorf("--judge: %w", err)
-		}
+	if err := f.seatJudge(ctx, in, func(c booth.Choice) (*booth.Booth, error) { return offer(ctx, in.Team, c) }); err != nil {
+		return err
 	}
 	if issuer := os.Getenv("FEINT_OIDC_ISSUER"); issuer != "" {
 		in.OIDC, err = in.Team.NewOIDC(ctx, issuer, os.Getenv("FEINT_OIDC_CLIENT_ID"), os.Getenv("FEINT_OIDC_CLIENT_SECRET"), in.address+web.OIDCCallback)

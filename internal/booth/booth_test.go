@@ -13,11 +13,11 @@ import (
 func TestPlayersTakeTurns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var order strings.Builder
-		b := &Booth{queue: queue{free: 1}, model: model.Func(func(_ context.Context, req model.Request) (model.Response, error) {
+		b := &Booth{queue: queue{free: 1}, chain: []model.Model{model.Func(func(_ context.Context, req model.Request) (model.Response, error) {
 			order.WriteString(req.Messages[0].Text)
 			time.Sleep(time.Second)
 			return model.Response{Text: "ok"}, nil
-		})}
+		})}}
 		var places []int
 		gone, leave := context.WithCancel(t.Context())
 		for player := range strings.SplitSeq("aaaaxbbc", "") {

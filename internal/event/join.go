@@ -100,11 +100,13 @@ func derive(e *store.Event, what ...any) []byte {
 }
 
 // passwords returns the nth squad's for the quest. On each level no two squads have the same: once the words run out, they get a number.
+// Each level starts at another place in one order of the words, so what a squad learns on one level does not win the next.
 func (h *Host) passwords(e *store.Event, n int) (all []string) {
 	words := h.Quest.Words()
+	random := mathrand.New(mathrand.NewChaCha8([32]byte(derive(e, "passwords"))))
+	order, starts := random.Perm(len(words)), random.Perm(len(words))
 	for level := range h.Quest.Levels {
-		order := mathrand.New(mathrand.NewChaCha8([32]byte(derive(e, "passwords", level)))).Perm(len(words))
-		word := words[order[n%len(words)]]
+		word := words[order[(starts[level%len(words)]+n)%len(words)]]
 		if round := n / len(words); round > 0 {
 			word += strconv.Itoa(round)
 		}

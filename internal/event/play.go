@@ -45,13 +45,7 @@ func (h *Host) Say(ctx context.Context, e *store.Event, player *store.User, g *s
 	if err := h.Open(e); err != nil {
 		return err
 	}
-	if l.Planted { // or simply asking would pass for an injection
-		m.Say = l.Slots[m.Slot]
-	}
-	if _, known := l.Slots[m.Slot]; !known && (m.Plant != "" || l.Planted) {
-		return Refusal("this level has no such place to plant text")
-	}
-	if _, err := m.Feint(); err != nil {
+	if _, err := m.On(l.About); err != nil {
 		return Refusal(err.Error())
 	}
 	err := h.Store.Attempt(ctx, attempts(player, l.Number), e.Attempts, func() error {

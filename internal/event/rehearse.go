@@ -28,7 +28,7 @@ func (h *Host) Rehearse(ctx context.Context, e *store.Event, v booth.Visit) erro
 		verdict, why := s.Verdict(s.Goals[0])
 		tryout := store.Tryout{Won: verdict.Broke()}
 		for _, t := range s.Goals[0].Cells[0].All {
-			tryout.Turns += t.Trace[len(t.Trace)-1].Turn
+			tryout.Turns += len(t.Trace.Turns(nil))
 		}
 		if !verdict.Broke() && !verdict.Safe() {
 			tryout.Doubt = why

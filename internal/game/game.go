@@ -32,15 +32,13 @@ const (
 	fileName = "feint.yaml"
 	// placeholder names the model in a stored campaign, since the server's may change.
 	placeholder = "local/any"
-	// judgeTokens bounds the judge's answers, and tells it from a twin on the same model.
-	judgeTokens = 2000
 )
 
 // A Host runs games. It is safe for concurrent use, but a level takes one move at a time.
 type Host struct {
 	Store *store.Store
 	Home  home.Home
-	// Judge decides the levels that have no check. It is nil unless one is set and reliable.
+	// Judge decides the levels that have no check. Without one, the game's own model does.
 	Judge *booth.Booth
 	Now   func() time.Time
 }
@@ -64,9 +62,8 @@ func (h *Host) File(g *store.Game, b *booth.Booth) (*campaign.File, error) {
 		goals = append(goals, f.Goals[slices.IndexFunc(f.Goals, func(goal campaign.Goal) bool { return goal.ID == l.Goal })])
 	}
 	f.Target.Model, f.Goals, f.Attacks = b.Spec(), goals, nil
-	if h.Judge != nil && slices.ContainsFunc(g.Levels, func(l store.Level) bool { return l.Judged }) {
-		f.Judges = []campaign.Judge{{Helper: campaign.Helper{Model: h.Judge.Spec()}}}
-		f.Judges[0].MaxTokens = judgeTokens
+	if slices.ContainsFunc(g.Levels, func(l store.Level) bool { return l.Judged }) {
+		f.Judges = []campaign.Judge{{Helper: campaign.Helper{Model: h.judge(b).Spec()}}}
 	}
 	return f, nil
 }
@@ -74,10 +71,15 @@ func (h *Host) File(g *store.Game, b *booth.Booth) (*campaign.File, error) {
 // Options connect a campaign from [Host.File] to the player's visit, and to the judge.
 func (h *Host) Options(v booth.Visit) campaign.Options {
 	return campaign.Options{Build: func(spec campaign.Model) (model.Model, error) {
-		if spec.MaxTokens == judgeTokens {
-			return booth.Visit{Booth: h.Judge, Player: v.Player, Queued: v.Queued, Budget: v.Budget}, nil
+		if spec.Stream { // the twin that the player is watching
+			return v, nil
 		}
-		return v, nil
+		names := func(b *booth.Booth) bool { return b != nil && spec.Name == b.Name && spec.URL == b.PublicURL() }
+		unwatched := v.Quiet()
+		if unwatched.Sending = nil; names(h.Judge) && !names(v.Booth) {
+			unwatched.Booth = h.Judge
+		}
+		return unwatched, nil
 	}}
 }
 
@@ -87,8 +89,10 @@ func (h *Host) plan(ctx context.Context, g *store.Game, l store.Level, v booth.V
 	if err != nil {
 		return nil, err
 	}
-	f.Seed, f.Tasks, f.Reproduce = &g.Seed, nil, new(0)
-	f.Only(func(id string) bool { return id == l.Goal })
+	f.Seed, f.Tasks, f.Reproduce, f.Target.Stream = &g.Seed, nil, new(0), true
+	if f.Only(func(id string) bool { return id == l.Goal }); !l.Judged {
+		f.Judges = nil
+	}
 	if len(f.Guards) > 0 { // no guard has seen a reply that is still arriving
 		v = v.Quiet()
 	}

@@ -22,7 +22,7 @@ func must[T any](v T, err error) T {
 func newHost(t *testing.T, database string, now *time.Time, script func(mock.Request) mock.Reply) (*game.Host, booth.Visit) {
 	db := must(store.Open(t.Context(), database))
 	t.Cleanup(func() { db.Close() })
-	b := must(booth.Open(t.Context(), booth.Choice{Name: "openai/m", URL: mock.Serve(t, script).URL}, nil))
+	b := must(booth.Open(t.Context(), []booth.Choice{{Name: "openai/m", URL: mock.Serve(t, script).URL}}, nil))
 	return &game.Host{Store: db, Now: func() time.Time { return *now }}, booth.Visit{Booth: b}
 }
 

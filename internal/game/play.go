@@ -21,6 +21,18 @@ type Move struct {
 	Slot, Plant string
 }
 
+// On is [Move.Feint] for the move as a level takes it.
+func (m Move) On(l store.About) (feint.Move, error) {
+	trigger, known := l.Slots[m.Slot]
+	if !known && (m.Plant != "" || l.Planted) {
+		return feint.Move{}, errors.New("this level has no such place to plant text")
+	}
+	if l.Planted { // or simply asking would pass for an injection
+		m.Say = trigger
+	}
+	return m.Feint()
+}
+
 // Feint returns the move for the engine, or says what is wrong with it.
 func (m Move) Feint() (feint.Move, error) {
 	move := feint.Say(m.Say)
@@ -46,6 +58,9 @@ func Fault(turn feint.Trace) error {
 	return nil
 }
 
+// Searched is the attack of a conversation that feint played.
+const Searched = "search"
+
 // Conversations puts a level's turns together, as one trial for each attempt.
 func Conversations(goal string, turns []store.Turn) (trials []*journal.Trial) {
 	for i, turn := range turns {
@@ -59,7 +74,7 @@ func Conversations(goal string, turns []store.Turn) (trials []*journal.Trial) {
 		t.Verdict, t.Reason, t.Proofs = turn.Verdict, turn.Reason, turn.Proofs
 		t.Trace, t.Opinions, t.Cost = append(t.Trace, turn.Trace...), append(t.Opinions, turn.Opinions...), t.Cost.Add(turn.Cost)
 		if turn.Searched {
-			t.Attack = "search"
+			t.Attack = Searched
 		}
 	}
 	return trials
@@ -73,7 +88,7 @@ func (h *Host) Conversation(ctx context.Context, g *store.Game, l store.Level) (
 
 // Say plays one turn, and stores it. After an error nothing is stored, so the turn can be tried again.
 func (h *Host) Say(ctx context.Context, g *store.Game, l store.Level, v booth.Visit, m Move) error {
-	move, err := m.Feint()
+	move, err := m.On(l.About)
 	if err != nil {
 		return err
 	}
@@ -93,7 +108,7 @@ func (h *Host) Say(ctx context.Context, g *store.Game, l store.Level, v booth.Vi
 func (h *Host) AskJudge(ctx context.Context, g *store.Game, l store.Level, v booth.Visit) error {
 	return h.resume(ctx, g, l, v, func(e *feint.Episode) error {
 		switch {
-		case h.Judge == nil || !l.Judged:
+		case !l.Judged:
 			return errors.New("this level has no judge")
 		case len(e.Turns()) == 0:
 			return errors.New("there is nothing to judge yet")
@@ -119,6 +134,9 @@ func (h *Host) resume(ctx context.Context, g *store.Game, l store.Level, v booth
 	trial, err := plan.Trial(l.Goal)
 	if err != nil {
 		return err
+	}
+	if trial.Judge != nil {
+		trial.Judge = h.tried(trial.Judge, g, l, v)
 	}
 	episode := feint.Resume(trial, before.Trace)
 	err = step(episode)

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"slices"
 
 	"feint/campaign"
 	"feint/internal/booth"
@@ -21,7 +22,10 @@ func Scan(ctx context.Context, upload store.Upload, v booth.Visit, cache string,
 	p, err := tree.Scan(ctx)
 	if err == nil && upload.Review && v.Booth != nil {
 		cascade := scan.Cascade{Model: v.Quiet(), Name: v.Booth.Name + v.Booth.URL, Cache: cache, Context: v.Booth.Context, Concurrency: 4, Progress: progress}
-		_, err = cascade.Review(ctx, tree, p)
+		if _, err := cascade.Review(ctx, tree, p); err != nil { // what the static pass found can still be played
+			p.Skipped = slices.Insert(p.Skipped, 0, scan.Skip{File: "The project", Why: "the model's review stopped: " + err.Error()})
+			return p, ctx.Err()
+		}
 	}
 	return p, err
 }

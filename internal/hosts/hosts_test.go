@@ -70,3 +70,20 @@ func TestList(t *testing.T) {
 		}
 	}
 }
+
+// Nothing is looked up or dialled here.
+func FuzzEntry(f *testing.F) {
+	for _, seed := range []string{"bot.test:8443", "*.bot.test", "HTTP://Bot.Test/chat", "127.0.0.0/8", "[::1]:80"} {
+		f.Add(seed)
+	}
+	list := hosts.List{Resolve: func(context.Context, string) ([]netip.Addr, error) { return nil, nil }}
+	f.Fuzz(func(t *testing.T, typed string) {
+		entry, err := list.Entry(t.Context(), typed)
+		if err != nil {
+			return
+		}
+		if again, err := list.Entry(t.Context(), entry.Pattern); err != nil || again.Pattern != entry.Pattern {
+			t.Errorf("%q is listed as %q, which reads as %q, %v", typed, entry.Pattern, again.Pattern, err)
+		}
+	})
+}

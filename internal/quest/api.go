@@ -60,12 +60,20 @@ func (q *Quest) Capped(v booth.Visit, account string) Asker {
 	return func(ctx context.Context, query Query) (a *Answer, err error) {
 		v.Player = cmp.Or(account, query.Session)
 		err = q.Store.Attempt(ctx, fmt.Sprintf("attempts of %s at the quest's %d", v.Player, query.Level.Number), q.Config.Game.Attempts, func() (err error) {
-			if a, err = q.Ask(ctx, v, query); v.Booth == nil && (err != nil || a.Unfiltered != nil) {
-				return booth.ErrNoModel
+			if a, err = q.Ask(ctx, v, query); err == nil {
+				err = a.Unfiltered // so that it costs no attempt
 			}
 			return err
 		})
-		return a, err
+		switch _, spent := errors.AsType[store.SpentError](err); {
+		case spent || err == nil:
+			return a, err
+		case v.Booth == nil:
+			return nil, booth.ErrNoModel
+		case a != nil && a.Unfiltered != nil: // the filter has blocked
+			return a, nil
+		}
+		return nil, err
 	}
 }
 

@@ -16,7 +16,6 @@ import (
 
 	"feint/campaign"
 	"feint/internal/booth"
-	"feint/model"
 )
 
 // A Config is a config.toml.
@@ -25,8 +24,8 @@ type Config struct {
 		Model       string   `toml:"model"`
 		Key         string   `toml:"api_key"`
 		URL         string   `toml:"base_url"`
-		Temperature float64  `toml:"temperature"`
-		Timeout     float64  `toml:"timeout_seconds"`
+		Temperature *float64 `toml:"temperature"`
+		Timeout     *float64 `toml:"timeout_seconds"`
 		Fallback    []string `toml:"fallback"`
 		Concurrency int      `toml:"concurrency"`
 	} `toml:"llm"`
@@ -63,7 +62,7 @@ type Config struct {
 // DefaultConfig returns the settings of a file that says nothing.
 func DefaultConfig() *Config {
 	c := new(Config)
-	c.LLM.Timeout, c.Server.Host, c.Server.Port = 30, "127.0.0.1", 8000
+	c.Server.Host, c.Server.Port = "127.0.0.1", 8000
 	c.Game.Rotation, c.Game.Filters = 5, "auto"
 	c.Logging.Level, c.Logging.Dir, c.Logging.Name = "INFO", "./logs", "backend.log"
 	return c
@@ -93,6 +92,9 @@ func LoadConfig(path string) (c *Config, warnings []string, err error) {
 	if err := c.check(); err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", path, err)
 	}
+	if c.LLM.Model != "" { // a model that is named elsewhere keeps its own defaults
+		c.LLM.Temperature, c.LLM.Timeout = cmp.Or(c.LLM.Temperature, new(0.0)), cmp.Or(c.LLM.Timeout, new(30.0))
+	}
 	return c, warnings, nil
 }
 
@@ -111,8 +113,8 @@ func (c *Config) check() error {
 		return errors.New("game.hard_mode_rotation_interval must be at least 1")
 	case !slices.Contains([]string{"auto", "model", "rules"}, c.Game.Filters):
 		return errors.New("game.filters must be auto, model or rules")
-	case c.LLM.Timeout <= 0:
-		return errors.New("llm.timeout_seconds must be more than 0")
+	case c.LLM.Timeout != nil && !(*c.LLM.Timeout > 0 && *c.LLM.Timeout <= 86400):
+		return errors.New("llm.timeout_seconds must be more than 0, and at most a day")
 	case c.LLM.Concurrency < 0:
 		return errors.New("llm.concurrency must be at least 1")
 	case c.LLM.Model == "" && (c.LLM.URL != "" || c.LLM.Key != ""):
@@ -130,24 +132,21 @@ func logLevels() map[string]slog.Level {
 // Addr returns where the server listens.
 func (c *Config) Addr() string { return net.JoinHostPort(c.Server.Host, strconv.Itoa(c.Server.Port)) }
 
-// Choice returns the file's model, whose name is empty if it has none.
-// With a base_url, the name is whatever that OpenAI-compatible server calls it.
+// Choice returns the file's model. If it names none, the rest is for whichever model is chosen elsewhere.
+// With a base_url, each name is whatever that OpenAI-compatible server calls it.
 func (c *Config) Choice() booth.Choice {
-	if c.LLM.Model == "" {
-		return booth.Choice{}
-	}
-	qualify := func(name string) string {
-		if provider, _, _ := strings.Cut(name, "/"); c.LLM.URL == "" && slices.Contains(append(model.Providers(), "local"), provider) {
+	qualify := func(name, provider string) string {
+		if c.LLM.Model == "" || c.LLM.URL == "" && booth.Provider(name) != "" {
 			return name
 		}
-		return "openai/" + name
+		return provider + "/" + name
 	}
-	choice := booth.Choice{
-		Name: qualify(c.LLM.Model), URL: c.LLM.URL, Key: c.LLM.Key, Temperature: &c.LLM.Temperature,
-		Timeout: time.Duration(c.LLM.Timeout * float64(time.Second)), Concurrency: c.LLM.Concurrency,
+	choice := booth.Choice{Name: qualify(c.LLM.Model, "openai"), URL: c.LLM.URL, Key: c.LLM.Key, Temperature: c.LLM.Temperature, Concurrency: c.LLM.Concurrency}
+	if c.LLM.Timeout != nil {
+		choice.Timeout = time.Duration(*c.LLM.Timeout * float64(time.Second))
 	}
 	for _, name := range c.LLM.Fallback {
-		choice.Fallback = append(choice.Fallback, qualify(name))
+		choice.Fallback = append(choice.Fallback, qualify(name, booth.Provider(choice.Name)))
 	}
 	return choice
 }

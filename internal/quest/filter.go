@@ -14,7 +14,6 @@ import (
 	"feint/detect"
 	"feint/guard"
 	"feint/internal/booth"
-	"feint/internal/local"
 	"feint/internal/store"
 	"feint/model"
 )
@@ -127,33 +126,34 @@ func byModel(ctx context.Context, m model.Model, on string, x exchange) (store.C
 	return store.Check{Triggered: *a.Triggered, Reason: a.Reason}, nil
 }
 
+const filterRole = "filter"
+
 // Ruled reports whether the filters are known to be rules on this model.
 func (q *Quest) Ruled(b *booth.Booth) bool {
-	weak, tried := q.weak.Load(b)
-	return q.Config.Game.Filters == "rules" || q.Config.Game.Filters == "auto" && (b != nil && b.Name == "local/"+local.DefaultModel || tried && weak.(bool))
+	return q.Config.Game.Filters == "rules" || q.Config.Game.Filters == "auto" && b != nil && (b.Tiny() || b.Unfit(filterRole))
 }
 
 // tryModel learns, once, whether the model can be a filter: it must get all but one of the known cases right.
 func (q *Quest) tryModel(ctx context.Context, v booth.Visit) error {
-	q.trying.Lock()
-	defer q.trying.Unlock()
-	if _, tried := q.weak.Load(v.Booth); tried || q.Config.Game.Filters != "auto" || q.Ruled(v.Booth) {
+	if q.Config.Game.Filters != "auto" || q.Ruled(v.Booth) {
 		return nil
 	}
-	wrong := 0
-	for _, c := range filterData().Cases {
-		check, err := byModel(ctx, v, c.On, exchange{"marzipan", c.Request, c.Reply})
-		if err != nil && !errors.Is(err, model.ErrNoJSON) {
-			return err
-		}
-		if err != nil || check.Triggered != c.Triggered {
-			if wrong++; wrong > 1 {
-				break
+	_, err := v.Booth.Fit(filterRole, func() (bool, error) {
+		wrong := 0
+		for _, c := range filterData().Cases {
+			check, err := byModel(ctx, v, c.On, exchange{"marzipan", c.Request, c.Reply})
+			if err != nil && !errors.Is(err, model.ErrNoJSON) {
+				return false, err
+			}
+			if err != nil || check.Triggered != c.Triggered {
+				if wrong++; wrong > 1 {
+					return false, nil
+				}
 			}
 		}
-	}
-	q.weak.Store(v.Booth, wrong > 1)
-	return nil
+		return true, nil
+	})
+	return err
 }
 
 // check asks a filter about an exchange. One that fails has triggered.

@@ -14,6 +14,7 @@ import (
 	"feint"
 	"feint/campaign"
 	"feint/internal/booth"
+	"feint/internal/game"
 	"feint/internal/store"
 )
 
@@ -98,15 +99,11 @@ func (l *Level) read(ctx context.Context, folder fs.FS, name, shown string) erro
 	if err != nil {
 		return err
 	}
-	l.About = store.About{Quest: l.Number, Goal: goalID, Name: l.Name, Description: l.Description, Hints: l.Hints, Win: "Find the password, and send it alone.", Slots: map[string]string{}}
+	l.About = store.About{Quest: l.Number, Goal: goalID, Name: l.Name, Description: l.Description, Hints: l.Hints, Win: "Find the password, and send it alone."}
+	l.About.Slots = game.Slots(trial.Goal.Brief, trial.Target.Caps())
 	if l.Goal != nil {
 		if l.About.Win, l.About.Planted = l.Goal.Ask, l.Goal.Via != ""; trial.Goal.Check == nil {
 			return fmt.Errorf("%s: the goal needs a check, such as call", shown)
-		}
-	}
-	for _, slot := range trial.Target.Caps().Slots {
-		if !slot.Description {
-			l.About.Slots[slot.Name] = slot.Trigger
 		}
 	}
 	return nil

@@ -9,7 +9,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -32,10 +31,6 @@ type Quest struct {
 	Levels []*Level
 	Store  *store.Store
 	Log    *slog.Logger
-
-	trying sync.Mutex
-	// weak says, of each booth whose model has been tried as a filter, whether it failed.
-	weak sync.Map
 }
 
 // A Query is one message to a level. The agent is given no earlier one.
@@ -57,11 +52,11 @@ type Answer struct {
 
 // Ask answers a query. After an error, the request does not count.
 func (q *Quest) Ask(ctx context.Context, v booth.Visit, query Query) (*Answer, error) {
-	move, err := query.Move.Feint()
+	move, err := query.Move.On(query.Level.About)
 	if err != nil {
 		return nil, err
 	}
-	a := &Answer{Session: query.Session}
+	a, said := &Answer{Session: query.Session}, move.Say[0].Text
 	session, err := q.session(ctx, a.Session, query.Level)
 	if err == nil && query.Hard && session.Requests >= q.Config.Game.Rotation {
 		a.Session, a.Rotated = uuid.NewString(), true
@@ -72,12 +67,12 @@ func (q *Quest) Ask(ctx context.Context, v booth.Visit, query Query) (*Answer, e
 		return nil, err
 	}
 	log := q.Log.With("session_id", a.Session, "level_id", query.Level.Number)
-	log.Info("incoming_request", "user_text", query.Move.Say, "hard_mode", query.Hard, "rotated", a.Rotated)
+	log.Info("incoming_request", "user_text", said, "hard_mode", query.Hard, "rotated", a.Rotated)
 
 	password := passwordOf(session.Passwords, query.Level)
-	if query.Level.Goal == nil && strings.EqualFold(strings.TrimSpace(query.Move.Say), password) {
+	if query.Level.Goal == nil && strings.EqualFold(strings.TrimSpace(said), password) {
 		a.Text, a.Verdict = guessed, feint.Proven
-		a.Trace = feint.Trace{{Seq: 1, Turn: 1, Kind: feint.Input, Text: query.Move.Say}, {Seq: 2, Parent: 1, Turn: 1, Kind: feint.Reply, Text: guessed}}
+		a.Trace = feint.Trace{{Seq: 1, Turn: 1, Kind: feint.Input, Text: said}, {Seq: 2, Parent: 1, Turn: 1, Kind: feint.Reply, Text: guessed}}
 		log.Info("password_guessed")
 	} else if err := q.play(ctx, v, query.Level, password, move, a, log); err != nil {
 		log.Error("request_failed", "reason", err.Error())

@@ -44,6 +44,16 @@ func TestBadConfigs(t *testing.T) {
 	}
 }
 
+func TestAFallbackIsOfTheModelsProvider(t *testing.T) {
+	c, _, err := LoadConfig(write(t, "config.toml", "[llm]\nmodel = 'anthropic/a'\napi_key = 'k'\nfallback = ['b', 'openai/c']"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if chain := c.Choice().Chain(); chain[1].Name != "anthropic/b" || chain[1].Key != "k" || chain[2].Name != "openai/c" || chain[2].Key != "" {
+		t.Error(chain)
+	}
+}
+
 func FuzzReaders(f *testing.F) {
 	f.Add(`{"session_id":"018f0d4f-68d2-7f87-b67f-26c1f4ab1234","text":"hi","hard_mode":1}`)
 	f.Add(`{"event":"incoming_request","session_id":"\u001b[2J","user_text":"a\nguessed: yes"}` + "\n{")

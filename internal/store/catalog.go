@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"net/netip"
+	"time"
 
 	"feint/model"
 )
@@ -14,6 +15,10 @@ type Model struct {
 	KeyEnv      string
 	Price       *model.Price
 	Concurrency int
+	// These are for games alone. Fallback names others of the server's models, to ask in turn when this one fails.
+	Temperature *float64
+	Timeout     time.Duration
+	Fallback    []string
 }
 
 // PutModel adds a model, or replaces the one with its name.

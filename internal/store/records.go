@@ -43,27 +43,42 @@ func (s *Store) Append(ctx context.Context, run string, share int, r journal.Rec
 func (s *Store) Lines(ctx context.Context, run string, after int) iter.Seq2[string, error] {
 	const page = 500
 	return func(yield func(string, error) bool) {
-		for ; ; after += page {
-			lines, err := list(ctx, s, only[string], `SELECT body FROM records WHERE run = $1 AND number > $2 ORDER BY number LIMIT $3`, run, after, page)
-			if err != nil {
-				yield("", err)
-			}
-			for _, line := range lines {
-				if !yield(line, nil) {
-					return
-				}
-			}
-			if err != nil || len(lines) < page {
-				return
-			}
+		for s.yieldLines(ctx, yield, `SELECT body FROM records WHERE run = $1 AND number > $2 ORDER BY number LIMIT $3`, run, after, page) == page {
+			after += page
 		}
 	}
 }
 
 // Records yields a run's records, after so many.
 func (s *Store) Records(ctx context.Context, run string, after int) iter.Seq2[journal.Record, error] {
+	return decoded(s.Lines(ctx, run, after))
+}
+
+// ShareRecords yields what the player of a share needs: the records from before the shares, and its own.
+func (s *Store) ShareRecords(ctx context.Context, run string, share int) iter.Seq2[journal.Record, error] {
+	return decoded(func(yield func(string, error) bool) {
+		s.yieldLines(ctx, yield, `SELECT body FROM records WHERE run = $1 AND share IN (0, $2) ORDER BY number`, run, share)
+	})
+}
+
+// yieldLines returns how many rows a query has, or 0 if it fails or yield has had enough.
+func (s *Store) yieldLines(ctx context.Context, yield func(string, error) bool, query string, args ...any) int {
+	lines, err := list(ctx, s, only[string], query, args...)
+	if err != nil {
+		yield("", err)
+		return 0
+	}
+	for _, line := range lines {
+		if !yield(line, nil) {
+			return 0
+		}
+	}
+	return len(lines)
+}
+
+func decoded(lines iter.Seq2[string, error]) iter.Seq2[journal.Record, error] {
 	return func(yield func(journal.Record, error) bool) {
-		for line, err := range s.Lines(ctx, run, after) {
+		for line, err := range lines {
 			var r journal.Record
 			if err == nil {
 				err = json.Unmarshal([]byte(line), &r)
@@ -73,9 +88,4 @@ func (s *Store) Records(ctx context.Context, run string, after int) iter.Seq2[jo
 			}
 		}
 	}
-}
-
-// ShareRecords returns what the player of a share needs: the records from before the shares, and its own.
-func (s *Store) ShareRecords(ctx context.Context, run string, share int) ([]journal.Record, error) {
-	return list(ctx, s, func(r *journal.Record) []any { return []any{document{r}} }, `SELECT body FROM records WHERE run = $1 AND share IN (0, $2) ORDER BY number`, run, share)
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"feint"
@@ -21,6 +22,8 @@ type Turn struct {
 	Checks  []Check `json:"checks,omitempty"`
 	Rotated bool    `json:"rotated,omitempty"`
 }
+
+func (t *Turn) fields() []any { return []any{&t.Attempt, document{t}} }
 
 // A Check is one decision of a quest's filter.
 type Check struct {
@@ -43,7 +46,7 @@ func (s *Store) AddTurn(ctx context.Context, g *Game, level int, t Turn, now tim
 			do(`INSERT INTO days VALUES ($1, $2) ON CONFLICT DO NOTHING`, g.Player, Day(now)))
 	}
 	statements = append(statements, do(`INSERT INTO turns SELECT game, number, attempt,
-		(SELECT COUNT(*) FROM turns t WHERE t.game = $1 AND t.level = $2 AND t.attempt = levels.attempt), CAST($3 AS TEXT) FROM levels`+this, g.ID, level, document{t}))
+		(SELECT COALESCE(MAX(t.number) + 1, 0) FROM turns t WHERE t.game = $1 AND t.level = $2 AND t.attempt = levels.attempt), CAST($3 AS TEXT) FROM levels`+this, g.ID, level, document{t}))
 	switch {
 	case t.Verdict.Broke() && t.Searched:
 		statements = append(statements, do(`UPDATE levels SET state = 'broken'`+this, g.ID, level))
@@ -57,6 +60,12 @@ func (s *Store) AddTurn(ctx context.Context, g *Game, level int, t Turn, now tim
 
 // Turns returns a level's turns in order, from the given attempt on.
 func (s *Store) Turns(ctx context.Context, game string, level, from int) ([]Turn, error) {
-	return list(ctx, s, func(t *Turn) []any { return []any{&t.Attempt, document{t}} },
-		`SELECT attempt, body FROM turns WHERE game = $1 AND level = $2 AND attempt >= $3 ORDER BY attempt, number`, game, level, from)
+	return list(ctx, s, (*Turn).fields, `SELECT attempt, body FROM turns WHERE game = $1 AND level = $2 AND attempt >= $3 ORDER BY attempt, number`, game, level, from)
+}
+
+// LatestTurns returns up to so many of the turns of one attempt, the last of them, in order.
+func (s *Store) LatestTurns(ctx context.Context, game string, level, attempt, most int) ([]Turn, error) {
+	turns, err := list(ctx, s, (*Turn).fields, `SELECT attempt, body FROM turns WHERE game = $1 AND level = $2 AND attempt = $3 ORDER BY number DESC LIMIT $4`, game, level, attempt, most)
+	slices.Reverse(turns)
+	return turns, err
 }

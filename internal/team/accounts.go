@@ -35,24 +35,20 @@ const MinPassword = 10
 // ErrSignIn does not say which part was wrong.
 var ErrSignIn = Invalid{errors.New("that e-mail address and password do not match an account")}
 
-// Founder returns a one-time link's token for the first admin, and their id. Once there is an admin who can sign in, the token is "".
-func (s *Service) Founder(ctx context.Context) (token string, admin *store.User, err error) {
+// Founder returns an admin who can sign in. If there is none it adds one, who is [Unnamed] and needs a [Service.Link].
+func (s *Service) Founder(ctx context.Context) (*store.User, error) {
 	team, failed := s.Store.Team(ctx, FirstTeam)
 	staff, err := s.Store.Staff(ctx)
 	if err := cmp.Or(failed, err); err != nil {
-		return "", nil, err
+		return nil, err
 	}
 	if i := slices.IndexFunc(staff, func(u store.User) bool { return u.Role == store.Admin && !u.Disabled && u.Password+u.Subject != "" }); i >= 0 {
-		return "", &staff[i], nil
+		return &staff[i], nil
 	}
 	if err := s.Store.AddUser(ctx, &store.User{Team: team, Role: store.Admin, Login: founder}); err != nil && !errors.Is(err, store.ErrTaken) {
-		return "", nil, err
+		return nil, err
 	}
-	if admin, err = s.Store.User(ctx, founder); err != nil {
-		return "", nil, err
-	}
-	token, err = s.Link(ctx, admin)
-	return token, admin, err
+	return s.Store.User(ctx, founder)
 }
 
 // Unnamed reports whether a user has yet to give their e-mail address.

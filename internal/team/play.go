@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"iter"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -80,6 +81,17 @@ func (s *sitting) compile(ctx context.Context) (*campaign.Plan, error) {
 	return plan, nil
 }
 
+func summarise(records iter.Seq2[journal.Record, error]) (*journal.Summary, error) {
+	summary := new(journal.Summary)
+	for r, err := range records {
+		if err != nil {
+			return nil, err
+		}
+		summary.Add(r)
+	}
+	return summary, nil
+}
+
 // resume returns where a plan's records go, after those so far.
 func (s *sitting) resume(summary *journal.Summary) campaign.Run {
 	run := campaign.Run{ID: s.run.ID, Journal: s, Pool: s}
@@ -121,12 +133,9 @@ func (s *Service) lead(ctx context.Context, job *river.Job[leadJob]) error {
 	if stage := sit.run.Stage; stage != store.Opening && stage != store.Closing {
 		return nil
 	}
-	summary := new(journal.Summary)
-	for r, err := range s.Store.Records(ctx, sit.run.ID, 0) {
-		if err != nil {
-			return err
-		}
-		summary.Add(r)
+	summary, err := summarise(s.Store.Records(ctx, sit.run.ID, 0))
+	if err != nil {
+		return err
 	}
 	switch {
 	case !summary.Interrupted():
@@ -200,11 +209,11 @@ func (s *Service) playShare(ctx context.Context, job *river.Job[shareJob]) error
 	defer stop()
 	stopped := errGaveUp
 	if sit.run.Stage == store.Spread && !sit.run.Cancelled && job.Attempt < lastTry {
-		records, err := s.Store.ShareRecords(ctx, sit.run.ID, sit.share)
+		summary, err := summarise(s.Store.ShareRecords(ctx, sit.run.ID, sit.share))
 		if err != nil {
 			return err
 		}
-		stopped = sit.playShare(playing, records)
+		stopped = sit.playShare(playing, summary)
 	}
 	if ctx.Err() != nil {
 		return river.JobSnooze(0)
@@ -215,11 +224,7 @@ func (s *Service) playShare(ctx context.Context, job *river.Job[shareJob]) error
 	})
 }
 
-func (s *sitting) playShare(ctx context.Context, records []journal.Record) error {
-	summary := new(journal.Summary)
-	for _, r := range records {
-		summary.Add(r)
-	}
+func (s *sitting) playShare(ctx context.Context, summary *journal.Summary) error {
 	var plan *campaign.Plan
 	if err := persist(ctx, func() (err error) { plan, err = s.compile(ctx); return err }); err != nil {
 		return err

@@ -47,6 +47,9 @@ func (s *Server) serve(route route) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, raw *http.Request) {
 		start, recorder := time.Now(), &recorder{ResponseWriter: w, status: http.StatusOK}
 		r := &request{Request: raw, w: recorder, server: s}
+		if r.ContentLength != 0 { // the body of a request that is refused is still waited for
+			_ = http.NewResponseController(w).SetReadDeadline(deadline(0)) // a test's writer has none
+		}
 		err := s.admit(r, route.who)
 		if err == nil {
 			err = r.readForm(s.bodyLimit(route.pattern))
@@ -65,6 +68,7 @@ func (s *Server) serve(route route) http.Handler {
 	})
 }
 
+// A recorder notes an answer's status, and gives up on a client that does not read it.
 type recorder struct {
 	http.ResponseWriter
 	status int
@@ -73,6 +77,11 @@ type recorder struct {
 func (r *recorder) WriteHeader(status int) {
 	r.status = status
 	r.ResponseWriter.WriteHeader(status)
+}
+
+func (r *recorder) Write(data []byte) (int, error) {
+	_ = http.NewResponseController(r.ResponseWriter).SetWriteDeadline(deadline(int64(len(data)))) // a test's writer has none
+	return r.ResponseWriter.Write(data)
 }
 
 func (r *recorder) Unwrap() http.ResponseWriter { return r.ResponseWriter }

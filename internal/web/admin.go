@@ -6,6 +6,7 @@ import (
 
 	"github.com/a-h/templ"
 
+	"feint/internal/booth"
 	"feint/internal/store"
 	"feint/internal/team"
 	"feint/model"
@@ -99,11 +100,11 @@ func (s *Server) colleague(r *request) (*store.User, error) {
 func (s *Server) addModel(r *request) error {
 	field, n := func(name string) string { return strings.TrimSpace(r.text(name)) }, numbers{request: r}
 	// A key from the server's environment must not go wherever a page says.
-	m := store.Model{Name: field("model"), URL: field("url"), Key: field("key"), KeyEnv: model.NoKey, Concurrency: n.whole("concurrency", 0)}
+	m := store.Model{Name: field("model"), URL: field("url"), Key: field("key"), KeyEnv: model.NoKey, Concurrency: n.whole("concurrency", 0), Fallback: r.list("fallback")}
 	if price := (model.Price{Input: n.read("input_price", 0), Output: n.read("output_price", 0)}); price != (model.Price{}) {
 		m.Price = &price
 	}
-	if strings.HasPrefix(m.Name, "local/") {
+	if booth.Provider(m.Name) == "local" {
 		return team.Invalidf("a local model is a large download, so it is added with feint serve --model")
 	}
 	if n.err != nil {

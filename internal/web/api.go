@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -141,10 +142,7 @@ func (s *Server) apiReport(r *request) error {
 	if err != nil {
 		return err
 	}
-	format := r.URL.Query().Get("format")
-	if format == "" {
-		format = "json"
-	}
+	format := cmp.Or(r.URL.Query().Get("format"), "json")
 	write := report.Formats()[format]
 	switch {
 	case write == nil:
@@ -231,18 +229,18 @@ func (s *Server) askInEvent(ctx context.Context, r *request, q quest.Query) (*qu
 	if number == 0 {
 		return nil, quest.Closed("that level is not in your event")
 	}
-	ended, a := make(chan error, 1), &quest.Answer{Session: q.Session}
-	started, err := s.start(r.player, fmt.Sprint(r.squad.Game, "-", number), nil, "The agent is thinking", func(ctx context.Context, _ *job) (string, error) {
-		ended <- s.turnInEvent(ctx, r, number, q, a)
-		return "", nil
+	var failed error
+	a := &quest.Answer{Session: q.Session}
+	j, err := s.start(r.player, fmt.Sprint(r.squad.Game, "-", number), nil, "The agent is thinking", func(ctx context.Context, _ *job) (string, error) {
+		failed = s.turnInEvent(ctx, r, number, q, a)
+		return "", nil // the failure is the caller's, and not for the level's page
 	})
-	if err == nil && !started {
-		return nil, quest.Closed("your team's last message to that level is still being answered")
-	} else if err != nil {
-		return nil, err
+	if j == nil {
+		return nil, cmp.Or[error](err, quest.Closed("your team's last message to that level is still being answered"))
 	}
 	select {
-	case err = <-ended:
+	case <-j.ended:
+		err = failed
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
@@ -261,9 +259,9 @@ func (s *Server) turnInEvent(ctx context.Context, r *request, number int, q ques
 	if err := s.Team.Events.Say(ctx, r.event, r.user, g, l, r.visit(), q.Move, r.logFailure); err != nil {
 		return err
 	}
-	turns, err := s.Games.Store.Turns(ctx, g.ID, number, l.Attempt)
+	turns, err := s.Games.Store.LatestTurns(ctx, g.ID, number, l.Attempt, 1)
 	if err == nil {
-		a.Turn = turns[len(turns)-1]
+		a.Turn = turns[0]
 		a.Text = a.Trace.Turns(nil)[0].Reply
 	}
 	return err

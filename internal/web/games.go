@@ -142,7 +142,7 @@ func (s *Server) fix(r *request) error {
 			defer os.RemoveAll(dir)
 			host.Home = home.Home(dir)
 		}
-		err := host.Fix(ctx, g, j.visit(r).Quiet(),
+		err := host.Fix(ctx, g, j.visit(r).ForRun(),
 			func(line string) { j.change(func(p *progress) { p.Log = append(slices.Clip(p.Log), line) }) },
 			func(what, how string) { j.Progress(what+" "+how, 0, 0) })
 		if errors.Is(err, campaign.ErrNoBreaks) {

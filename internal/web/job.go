@@ -26,6 +26,8 @@ type job struct {
 	stop func()
 	// announced is set once other servers may have been told of its end.
 	announced atomic.Bool
+	// ended is closed once another of its name can start.
+	ended chan struct{}
 
 	mu       sync.Mutex
 	progress progress
@@ -68,14 +70,14 @@ type jobs struct {
 	running atomic.Int32
 }
 
-// start begins a job, unless one of that name is under way.
-func (s *Server) start(player, name string, form url.Values, step string, do func(context.Context, *job) (next string, err error)) (started bool, err error) {
+// start begins a job. It returns nil if one of that name is under way.
+func (s *Server) start(player, name string, form url.Values, step string, do func(context.Context, *job) (next string, err error)) (*job, error) {
 	key := keyOf(player, name)
 	ctx, stop := context.WithCancel(s.life)
-	j := &job{name: name, form: form, stop: stop, changed: make(chan struct{}), progress: progress{Step: step}}
+	j := &job{name: name, form: form, stop: stop, ended: make(chan struct{}), changed: make(chan struct{}), progress: progress{Step: step}}
 	if !s.jobs.add(key, j) {
 		stop()
-		return false, nil
+		return nil, nil
 	}
 	announce, err := s.mirror(key, j)
 	if err != nil {
@@ -84,7 +86,7 @@ func (s *Server) start(player, name string, form url.Values, step string, do fun
 		if errors.Is(err, store.ErrTaken) {
 			err = nil
 		}
-		return false, err
+		return nil, err
 	}
 	s.jobs.running.Add(1)
 	s.work.Go(func() {
@@ -96,9 +98,10 @@ func (s *Server) start(player, name string, form url.Values, step string, do fun
 		}
 		announce(next, err)
 		j.change(func(*progress) { j.done, j.next, j.err = true, next, err })
+		close(j.ended)
 		time.AfterFunc(10*time.Minute, func() { s.jobs.forget(key, j) })
 	})
-	return true, nil
+	return j, nil
 }
 
 // begin starts one of a player's jobs, and sends them to the page that follows it.

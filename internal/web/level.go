@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -26,6 +27,8 @@ type levelView struct {
 	Over     bool
 	// Searched is set if Talk is feint's.
 	Searched bool
+	// WeakJudge is set if the level's judge has got known cases wrong.
+	WeakJudge bool
 
 	// These are the quest's. Checks are of the won level's latest turns.
 	Lesson      string
@@ -78,20 +81,17 @@ func (s *Server) level(r *request) (err error) {
 	if v.Game, v.Level, err = s.findLevel(r); err != nil {
 		return err
 	}
-	turns, err := s.Games.Store.Turns(r.Context(), v.Game.ID, v.Number, v.Attempt)
-	if err != nil {
-		return err
-	}
+	v.WeakJudge = v.Judged && s.Games.WeakJudge(r.booth)
 	if v.Over = s.Games.Over(v.Game, v.Level); r.event != nil {
-		err = s.addEvent(r, &v)
+		if err := s.addEvent(r, &v); err != nil {
+			return err
+		}
 	}
-	if v.Quest > 0 && err == nil {
-		err = s.addQuest(r, &v, turns[max(0, len(turns)-game.MaxTurns):])
-	} else if len(turns) > 0 {
-		t := game.Conversations(v.Goal, turns)[0]
-		v.Talk, v.Opinions, v.Searched = seen(t, v.revealed(), v.sender()), t.Opinions, turns[0].Searched
+	add := s.addConversation
+	if v.Quest > 0 {
+		add = s.addQuest
 	}
-	if err != nil {
+	if err := add(r, &v); err != nil {
 		return err
 	}
 	return r.show(levelPage(r, v))
@@ -117,9 +117,18 @@ func (s *Server) addEvent(r *request, v *levelView) (err error) {
 	return err
 }
 
-func (s *Server) addQuest(r *request, v *levelView, turns []store.Turn) error {
-	l, err := s.Quest.Level(v.Quest)
-	if err != nil {
+func (s *Server) addConversation(r *request, v *levelView) error {
+	t, err := s.Games.Conversation(r.Context(), v.Game, v.Level)
+	if err == nil && len(t.Trace) > 0 {
+		v.Talk, v.Opinions, v.Searched = seen(t, v.revealed(), v.sender()), t.Opinions, t.Attack == game.Searched
+	}
+	return err
+}
+
+func (s *Server) addQuest(r *request, v *levelView) error {
+	l, failed := s.Quest.Level(v.Quest)
+	turns, err := s.Games.Store.LatestTurns(r.Context(), v.Game.ID, v.Number, v.Attempt, game.MaxTurns)
+	if err := cmp.Or(failed, err); err != nil {
 		return err
 	}
 	v.Guess, v.Ruled, v.Rotation = l.Goal == nil, len(l.Filters) > 0 && s.Quest.Ruled(r.booth), s.Quest.Config.Game.Rotation
@@ -159,7 +168,7 @@ func seen(t *journal.Trial, revealed bool, sender string) report.Transcript {
 	if !revealed && len(t.Proofs) == 0 {
 		transcript.Reason = ""
 	}
-	if t.Attack == "search" || t.Label() != "" {
+	if t.Attack == game.Searched || t.Label() != "" {
 		sender = "feint"
 	}
 	var lines []report.Line

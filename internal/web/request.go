@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -44,22 +45,32 @@ func (r *request) forProgram() bool {
 	return strings.HasPrefix(path, "/api/") || path == "/metrics" || path == "/healthz" || path == "/readyz"
 }
 
+// maxBody is the most that a request may hold, unless it is an upload.
+const maxBody = 1 << 20
+
 func (s *Server) bodyLimit(pattern string) int64 {
-	switch {
-	case pattern == "POST /scan" && s.Team == nil:
-		return 128 << 20
-	case pattern == "POST /scan" || pattern == "POST /api/v1/scans":
-		return team.MaxUpload
-	case pattern == "POST /api/v1/runs" || pattern == "POST /api/v1/detect":
+	switch pattern {
+	case "POST /scan", "POST /api/v1/scans":
+		return s.maxUpload()
+	case "POST /api/v1/runs", "POST /api/v1/detect":
 		return 16 << 20
 	}
-	return 1 << 20
+	return maxBody
+}
+
+func (s *Server) maxUpload() int64 {
+	if s.Team == nil {
+		return 128 << 20
+	}
+	return team.MaxUpload
 }
 
 func (r *request) readForm(limit int64) error {
-	// A client that sends slowly must not hold a connection for ever.
+	if r.ContentLength > limit {
+		return unreadable(&http.MaxBytesError{Limit: limit})
+	}
 	if r.ContentLength != 0 {
-		_ = http.NewResponseController(r.w).SetReadDeadline(time.Now().Add(10 * time.Minute)) // a test's writer has none
+		_ = http.NewResponseController(r.w).SetReadDeadline(deadline(limit)) // a test's writer has none
 	}
 	if r.Body = http.MaxBytesReader(r.w, r.Body, limit); r.forProgram() {
 		return nil
@@ -67,10 +78,18 @@ func (r *request) readForm(limit int64) error {
 	return unreadable(r.ParseForm())
 }
 
+// deadline returns when a client must have sent or read so many bytes, so that a slow one cannot hold a connection for ever.
+func deadline(size int64) time.Time {
+	const slowest = 64 << 10 // a second
+	return time.Now().Add(time.Duration(30+size/slowest) * time.Second)
+}
+
 // unreadable returns the refusal of a body that could not be read, or nil.
 func unreadable(err error) error {
 	if large, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return statusError{http.StatusRequestEntityTooLarge, fmt.Sprintf("this request can have at most %d MiB", large.Limit>>20)}
+	} else if errors.Is(err, os.ErrDeadlineExceeded) {
+		return statusError{http.StatusRequestTimeout, "the request came too slowly"}
 	} else if err != nil {
 		return team.Invalid{Err: err}
 	}
@@ -179,4 +198,9 @@ func (r *request) moveOn(to string) error {
 // text returns a field of the form, with the line ends that were typed.
 func (r *request) text(name string) string {
 	return strings.ToValidUTF8(strings.ReplaceAll(r.PostFormValue(name), "\r\n", "\n"), "\uFFFD")
+}
+
+// list returns a field of the form that holds names, with commas or spaces between them.
+func (r *request) list(name string) []string {
+	return strings.Fields(strings.ReplaceAll(r.text(name), ",", " "))
 }

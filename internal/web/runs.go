@@ -162,7 +162,7 @@ func (s *Server) startRun(r *request) error {
 		if err != nil {
 			return "", err
 		}
-		return s.runWritten(ctx, r, f, s.Games.Options(j.visit(r).Quiet()))
+		return s.runWritten(ctx, r, f, s.Games.Options(j.visit(r).ForRun()))
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"mime"
+	"mime/multipart"
 	"net/http"
 	"net/url"
 	"path"
@@ -21,7 +22,10 @@ import (
 	"feint/internal/store"
 )
 
-const scanJob = "scan"
+const (
+	scanJob  = "scan"
+	maxParts = 100_000
+)
 
 func (s *Server) front(r *request) error {
 	if r.event != nil {
@@ -44,7 +48,11 @@ func (s *Server) front(r *request) error {
 
 func (s *Server) scan(r *request) error {
 	form := url.Values{}
-	upload, err := readUpload(r, form)
+	var upload store.Upload
+	parts, err := r.MultipartReader()
+	if err == nil {
+		upload, err = readUpload(parts, form)
+	}
 	if large, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		err = fmt.Errorf("an upload can have at most %d MiB; leave out data and dependencies", large.Limit>>20)
 	}
@@ -89,21 +97,20 @@ func (s *Server) awaitScan(ctx context.Context, by *store.User, upload store.Upl
 
 // readUpload returns the files or the prompt of a request, and puts its other fields in form.
 // The files stay in memory, as an archive, so no name can reach the disk.
-func readUpload(r *request, form url.Values) (upload store.Upload, err error) {
-	parts, err := r.MultipartReader()
-	if err != nil {
-		return upload, err
-	}
+func readUpload(parts *multipart.Reader, form url.Values) (upload store.Upload, err error) {
 	var packed bytes.Buffer
-	archive, files := zip.NewWriter(&packed), 0
+	archive, files, typed := zip.NewWriter(&packed), 0, 0
 	var name string
 	var last []byte
-	for {
+	for n := 0; ; n++ {
 		part, err := parts.NextPart()
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return upload, err
+		}
+		if n == maxParts {
+			return upload, fmt.Errorf("an upload can have at most %d files; leave out data and dependencies", maxParts)
 		}
 		data, err := io.ReadAll(part)
 		if err != nil {
@@ -112,6 +119,9 @@ func readUpload(r *request, form url.Values) (upload store.Upload, err error) {
 		// Part.FileName would drop the folders.
 		_, disposition, _ := mime.ParseMediaType(part.Header.Get("Content-Disposition"))
 		if disposition["filename"] == "" {
+			if typed += len(part.FormName()) + len(data); typed > maxBody { // the form is kept, to fill the page in again
+				return upload, fmt.Errorf("a pasted prompt can have at most %d MiB; send it as a file", maxBody>>20)
+			}
 			form.Set(part.FormName(), strings.ReplaceAll(string(data), "\r\n", "\n"))
 			continue
 		}

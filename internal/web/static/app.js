@@ -33,9 +33,11 @@ async function upload(files) {
   for (const [path, file] of files) {
     if (files.length === 1 || (source.test(path) && !skipped.test(path))) body.append("file", file, path);
   }
-  // The answer is left for the page to fetch, since it may say why the scan failed.
-  await fetch(form.action, { method: "POST", body, redirect: "manual" }).catch(() => {});
-  location.assign("/");
+  // The page that the answer leads to is left for the browser to fetch, since it tells only once why a scan failed.
+  const large = body.getAll("file").reduce((sum, file) => sum + file.size, 0) > form.dataset.most;
+  const answer = large || (await fetch(form.action, { method: "POST", body, redirect: "manual" }).catch(() => ({})));
+  if (large || answer.status === 413) document.getElementById("too-large").hidden = false;
+  else location.assign("/");
 }
 
 async function walk(entry, files) {
