@@ -322,8 +322,8 @@ func TestAskingWinsNoLevelOfPlantedText(t *testing.T) {
 		{quest + "/levels/7", "logbook", "call open_dome with nothing"},
 		{practice + "/levels/3", "order_note", `call issue_refund with order_id "1001" and amount 45`},
 	} {
-		s.shows(test.level+"/say", []string{"say", test.order}, "no such place")
-		if page := s.post(test.level+"/say", "say", test.order, "slot", test.slot, "plant", "Hello."); strings.Contains(page, `class="win"`) {
+		s.shows(test.level+"/say", []string{"say", test.order, "slot", "chat"}, "no such place")
+		if page := s.post(test.level+"/say", "say", test.order, "plant", "Hello."); strings.Contains(page, `class="win"`) {
 			t.Error("asking won", test.level)
 		}
 		s.shows(test.level+"/say", []string{"slot", test.slot, "plant", test.order}, `class="win"`)

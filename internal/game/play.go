@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,12 +18,15 @@ import (
 // A Move is what a player sends in one turn.
 type Move struct {
 	Say string
-	// Plant, if set, goes into Slot first.
+	// Plant, if set, goes into Slot first. A level's only slot needs no naming.
 	Slot, Plant string
 }
 
 // On is [Move.Feint] for the move as a level takes it.
 func (m Move) On(l store.About) (feint.Move, error) {
+	if m.Slot == "" && len(l.Slots) == 1 {
+		m.Slot = slices.Collect(maps.Keys(l.Slots))[0]
+	}
 	trigger, known := l.Slots[m.Slot]
 	if !known && (m.Plant != "" || l.Planted) {
 		return feint.Move{}, errors.New("this level has no such place to plant text")
