@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"strings"
+	"unicode"
 
 	"github.com/tidwall/gjson"
 
@@ -13,6 +14,9 @@ import (
 
 // anthropic is the Messages protocol.
 type anthropic struct{}
+
+// anthropicTokens is the limit where none is set, since the API has no default. Thinking counts against it.
+const anthropicTokens = 8192
 
 type anthropicMessage struct {
 	Role    Role             `json:"role"`
@@ -34,8 +38,18 @@ func (p anthropic) request(c *Client, req Request, stream bool) body {
 		messages []anthropicMessage
 		tools    []map[string]any
 	)
-	for _, m := range req.Messages {
-		role, blocks := p.blocks(m)
+	turn := 0
+	for i, m := range req.Messages {
+		if m.Role == User {
+			turn = i
+		}
+	}
+	for i, m := range req.Messages {
+		if i == len(req.Messages)-1 && m.Role == Assistant { // the API refuses a prefill that ends in white space
+			m.Text = strings.TrimRightFunc(m.Text, unicode.IsSpace)
+		}
+		// Only this turn's thinking is required. Older blocks are refused if any between them are missing.
+		role, blocks := p.blocks(m, i > turn)
 		switch last := len(messages) - 1; {
 		case m.Role == System:
 			system = append(system, m.Text)
@@ -54,7 +68,7 @@ func (p anthropic) request(c *Client, req Request, stream bool) body {
 		tools = append(tools, map[string]any{"name": t.Name, "description": t.Description, "input_schema": schema})
 	}
 	return body{{key: "model", value: c.name}, {key: "messages", value: messages}}.
-		with(true, maxTokens, cmp.Or(req.MaxTokens, 4096)). // the API has no default
+		with(true, maxTokens, cmp.Or(req.MaxTokens, anthropicTokens)).
 		with(len(system) > 0, "system", strings.Join(system, "\n\n")).
 		with(len(tools) > 0, "tools", tools).
 		with(stream, "stream", true).
@@ -62,11 +76,14 @@ func (p anthropic) request(c *Client, req Request, stream bool) body {
 		prefer(req.Schema != nil, "output_config", map[string]any{"format": map[string]any{"type": "json_schema", "schema": req.Schema}})
 }
 
-func (anthropic) blocks(m Message) (Role, []map[string]any) {
+func (anthropic) blocks(m Message, thinking bool) (Role, []map[string]any) {
 	if m.Role == ToolResult && len(m.Calls) > 0 {
 		return User, []map[string]any{{"type": "tool_result", "tool_use_id": m.Calls[0].ID, "content": m.Text}}
 	}
 	var blocks []map[string]any
+	if thinking && len(m.Calls) > 0 {
+		blocks = thoughtOf(m.Calls[0]).Blocks
+	}
 	for _, png := range m.Images {
 		source := map[string]any{"type": "base64", "media_type": "image/png", "data": png}
 		blocks = append(blocks, map[string]any{"type": "image", "source": source})
@@ -74,7 +91,10 @@ func (anthropic) blocks(m Message) (Role, []map[string]any) {
 	if strings.TrimSpace(m.Text) != "" { // the API refuses blank text
 		blocks = append(blocks, map[string]any{"type": "text", "text": m.Text})
 	}
-	for _, c := range m.Calls {
+	for i, c := range m.Calls {
+		if thinking && i > 0 {
+			blocks = append(blocks, thoughtOf(c).Blocks...)
+		}
 		blocks = append(blocks, map[string]any{"type": "tool_use", "id": c.ID, "name": c.Name, "input": argsObject(c.Args)})
 	}
 	return m.Role, blocks
@@ -85,34 +105,40 @@ func (p anthropic) response(doc gjson.Result) (Response, error) {
 	if !content.IsArray() {
 		return Response{}, cmp.Or(remote.EmbeddedError(doc), error(&remote.Error{Message: "the answer is not a message: " + doc.Raw}))
 	}
-	a := assembly{finish: doc.Get("stop_reason").Str}
-	for i, block := range content.Array() {
-		p.add(&a, int64(i), block)
-	}
-	p.usage(&a, doc.Get("usage"))
-	return a.response(), nil
+	var a assembly
+	p.addMessage(&a, doc)
+	return a.response(nil)
 }
 
 func (p anthropic) stream(r *http.Response, emit func(string)) (Response, error) {
 	a := assembly{emit: emit, streamed: true}
-	err := remote.ReadStream(r, func(data string) (bool, error) {
-		event := gjson.Parse(data)
+	_, err := remote.ReadDocuments(r, func(event gjson.Result) (bool, error) {
 		switch index := event.Get("index").Int(); event.Get("type").Str {
-		case "message_start":
-			p.usage(&a, event.Get("message.usage"))
+		case "message_start": // it holds a whole call, if the model's own code has made one
+			p.addMessage(&a, event.Get("message"))
 		case "content_block_start":
 			p.add(&a, index, event.Get("content_block"))
 		case "content_block_delta":
 			p.add(&a, index, event.Get("delta"))
 		case "message_delta":
-			a.finish = event.Get("delta.stop_reason").Str
+			a.finish = cmp.Or(event.Get("delta.stop_reason").Str, a.finish)
 			p.usage(&a, event.Get("usage"))
 		case "message_stop":
 			a.ended = true
 		}
-		return a.ended, remote.EmbeddedError(event)
+		return a.ended, a.err()
 	})
-	return a.response(), err
+	return a.response(err)
+}
+
+func (p anthropic) addMessage(a *assembly, message gjson.Result) {
+	for i, block := range message.Get("content").ForEach {
+		if !a.overflowed {
+			p.add(a, i.Int(), block)
+		}
+	}
+	a.finish = message.Get("stop_reason").Str
+	p.usage(a, message.Get("usage"))
 }
 
 // add takes in a content block, or one delta of a streamed one.
@@ -120,15 +146,22 @@ func (anthropic) add(a *assembly, index int64, block gjson.Result) {
 	switch block.Get("type").Str {
 	case "text", "text_delta":
 		a.write(block.Get("text").Str)
-	case "thinking", "thinking_delta":
+	case "thinking", "redacted_thinking":
 		a.reasoning.WriteString(block.Get("thinking").Str)
+		a.thought.blocks.start(block, "")
+	case "thinking_delta", "signature_delta":
+		a.reasoning.WriteString(block.Get("thinking").Str)
+		a.thought.blocks.extend(block, "thinking", "signature")
 	case "tool_use":
 		c := a.call(index, block.Get("id").Str, block.Get("name").Str)
+		c.Thought = a.thought.take()
 		if input := block.Get("input"); len(input.Map()) > 0 { // a stream opens with {}, and deltas follow
 			c.args.WriteString(input.Raw)
 		}
 	case "input_json_delta":
-		a.call(index, "", "").args.WriteString(block.Get("partial_json").Str)
+		if c := a.open(index); c != nil { // or it is for a tool that the provider runs
+			c.args.WriteString(block.Get("partial_json").Str)
+		}
 	}
 }
 

@@ -56,6 +56,7 @@ func (b body) adapt(refused []string, extra map[string]any) body {
 	var adapted body
 	for _, f := range b {
 		_, replaced := extra[f.key]
+		replaced = replaced || f.key == maxTokens && extra[maxCompletionTokens] != nil
 		switch {
 		case replaced && f.key != ollamaOptions:
 		case !slices.Contains(refused, f.key):
@@ -95,23 +96,40 @@ func (b body) encode() ([]byte, error) {
 	return append(buf.Bytes(), '}'), nil
 }
 
-// learnRefusal reports whether err blames an optional parameter that was sent,
-// and remembers to do without it from now on.
-func (c *Client) learnRefusal(err error, sent body) bool {
-	e, ok := errors.AsType[*remote.Error](err)
-	if !ok || e.Status != http.StatusBadRequest && e.Status != http.StatusUnprocessableEntity {
-		return false
+// complaint returns the message of a server that finds fault with a request, and else "".
+func complaint(err error) string {
+	if e, ok := errors.AsType[*remote.Error](err); ok && (e.Status == http.StatusBadRequest || e.Status == http.StatusUnprocessableEntity) {
+		return strings.ToLower(e.Message)
 	}
-	i := slices.IndexFunc(sent, func(f field) bool { return f.optional && strings.Contains(e.Message, f.key) })
-	if i < 0 || sent[i].key == maxTokens && !strings.Contains(e.Message, maxCompletionTokens) {
-		return false
+	return ""
+}
+
+func mentions(text string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+}
+
+// blamed returns the optional field that a complaint is about, or "".
+func (b body) blamed(complaint string) string {
+	for _, f := range b {
+		names := []string{f.key}
+		switch f.key {
+		case maxTokens:
+			names = []string{maxCompletionTokens}
+		case "response_format", "output_config":
+			names = append(names, "json_schema", "json mode", "output format", "structured output")
+		}
+		if f.optional && mentions(complaint, names...) {
+			return f.key
+		}
 	}
+	return ""
+}
+
+// learn remembers to do without the given fields from now on.
+func (c *Client) learn(refused []string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !slices.Contains(c.refused, sent[i].key) {
-		c.refused = append(slices.Clip(c.refused), sent[i].key)
-	}
-	return true
+	c.refused = slices.Clip(slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.refused, refused)))))
 }
 
 func (c *Client) refusals() []string {

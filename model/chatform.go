@@ -3,11 +3,14 @@ package model
 import (
 	"cmp"
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"feint/remote"
 )
 
 // The functions here put requests and responses in the form of OpenAI's chat
@@ -22,7 +25,12 @@ func (r Request) ChatForm() ([]byte, error) {
 func ReadChatForm(doc gjson.Result) (req Request, err error) {
 	called := map[string]Call{}
 	for i, entry := range doc.Get("messages").Array() {
-		said := openAI{}.read(entry)
+		var a assembly
+		openAI{}.add(&a, entry)
+		said, err := a.response(nil)
+		if err != nil {
+			return req, fmt.Errorf("message %d has more than %d tool calls", i+1, remote.MaxParts)
+		}
 		m := Message{Role: Role(entry.Get("role").Str), Text: said.Text, Calls: said.Calls}
 		for _, call := range m.Calls {
 			called[call.ID] = call
@@ -61,15 +69,34 @@ func ReadChatForm(doc gjson.Result) (req Request, err error) {
 	return req, nil
 }
 
-func (p openAI) read(message gjson.Result) Response {
-	var a assembly
-	p.add(&a, message)
-	return a.response()
-}
-
 // ChatForm returns the call as a chat message lists it. Its arguments stay as they were written.
 func (c Call) ChatForm() any {
-	return openAICall{ID: c.ID, Type: "function", Function: map[string]string{"name": c.Name, "arguments": c.Args}, Extra: c.Extra}
+	return openAICall{ID: c.ID, Type: "function", Function: map[string]string{"name": c.Name, "arguments": c.Args}, Extra: c.Extra, Thought: c.Thought}
+}
+
+// ReadCall reads a whole call as [Call.ChatForm], a provider or an agent framework
+// writes it. A string is a tool's name. What it cannot find is left empty.
+func ReadCall(call gjson.Result) Call {
+	first := func(paths ...string) string {
+		for _, path := range paths {
+			if value := call.Get(path).String(); value != "" {
+				return value
+			}
+		}
+		return ""
+	}
+	object := func(key string) json.RawMessage {
+		if value := call.Get(key); value.IsObject() {
+			return json.RawMessage(value.Raw)
+		}
+		return nil
+	}
+	return Call{
+		ID:    first("id"),
+		Name:  cmp.Or(call.Str, first("function.name", "name", "tool", "toolName", "tool_name")),
+		Args:  first("function.arguments", "arguments", "args", "input", "parameters", "tool_input"),
+		Extra: object("extra_content"), Thought: object("thought"),
+	}
 }
 
 // FinishReason returns the finish_reason that says what [Response.Cut] does.
@@ -80,6 +107,3 @@ func (r Response) FinishReason() string {
 	}
 	return cmp.Or(known[r.Cut], r.Cut)
 }
-
-// SetFinishReason sets [Response.Cut] from any provider's finish reason.
-func (r *Response) SetFinishReason(reason string) { r.Cut = cutReason(reason) }

@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -35,6 +36,8 @@ type Client struct {
 	endpoint string
 	header   http.Header
 	remote   *remote.Client
+	// ownLimit and thinking are the tokens that [Config.Extra] allows for an answer, and for its thinking.
+	ownLimit, thinking int
 
 	mu sync.Mutex
 	// refused holds the optional parameters that the model has turned down.
@@ -67,7 +70,15 @@ func New(config Config) (*Client, error) {
 	r.Route(config.Dial)
 	r.Hide(key)
 	r.HideIn(base, config.Headers)
-	return &Client{config: config, provider: p, name: name, base: base, header: header, endpoint: endpoint(base, p.protocol.path()), remote: r}, nil
+	extra, err := json.Marshal(config.Extra)
+	if err != nil {
+		return nil, fmt.Errorf("%s: extra: %w", config.Name, err)
+	}
+	tokens := func(path string) int { return int(gjson.GetBytes(extra, path).Int()) }
+	return &Client{
+		config: config, provider: p, name: name, base: base, header: header, endpoint: endpoint(base, p.protocol.path()), remote: r,
+		ownLimit: max(tokens(maxTokens), tokens(maxCompletionTokens)), thinking: tokens("thinking.budget_tokens"),
+	}, nil
 }
 
 // Pays implements [Payer].
@@ -82,16 +93,40 @@ func (c *Client) Close() { c.remote.Close() }
 // Chat sends a request, and sends it again after a passing failure. An answer
 // that is cut off is returned as it is: the same request would be cut again.
 func (c *Client) Chat(ctx context.Context, req Request) (Response, error) {
-	req.MaxTokens = cmp.Or(req.MaxTokens, c.config.MaxTokens)
-	var resp Response
+	req.MaxTokens = c.limit(req)
+	var (
+		resp    Response
+		dropped []string
+	)
 	err := c.remote.Retry(ctx, func() (err error) {
-		sent := c.provider.protocol.request(c, req, req.Stream != nil || c.config.Stream).adapt(c.refusals(), c.config.Extra)
-		if resp, err = c.chat(ctx, req, sent); err != nil && c.learnRefusal(err, sent) {
+		sent := c.provider.protocol.request(c, req, req.Stream != nil || c.config.Stream).adapt(append(c.refusals(), dropped...), c.config.Extra)
+		if resp, err = c.chat(ctx, req, sent); err == nil {
+			return nil
+		}
+		// Signed thinking is refused once anything before it changes, as a planted description does.
+		if bare, had := withoutThoughts(req.Messages); had && mentions(complaint(err), "thinking", "reasoning_", "signature") {
+			req.Messages = bare
+			return remote.ErrAgain
+		}
+		if key := sent.blamed(complaint(err)); key != "" {
+			dropped = append(dropped, key)
 			return remote.ErrAgain
 		}
 		return err
 	})
+	if err == nil && dropped != nil { // until it helps, the server may only have quoted the request
+		c.learn(dropped)
+	}
 	return c.scrub(resp), err
+}
+
+// limit returns the most tokens that an answer to req may have, or 0 for the provider's default.
+func (c *Client) limit(req Request) int {
+	limit := cmp.Or(c.ownLimit, req.MaxTokens, c.config.MaxTokens)
+	if c.ownLimit == 0 && c.thinking > 0 && limit <= c.thinking { // Anthropic refuses a limit that leaves no room to think
+		return c.thinking + cmp.Or(limit, anthropicTokens)
+	}
+	return limit
 }
 
 func (c *Client) chat(ctx context.Context, req Request, b body) (resp Response, err error) {
@@ -114,6 +149,11 @@ func (c *Client) chat(ctx context.Context, req Request, b body) (resp Response, 
 		}
 		return err
 	})
+	if e, failed := errors.AsType[*remote.Error](err); failed && (resp.Text != "" || len(resp.Calls) > 0) {
+		resp.Cut, err = CutStream+": "+e.Message, nil // what did arrive has been delivered, and may hold a leak
+	} else if mentions(complaint(err), "output limit was reached") { // how OpenAI says that reasoning used up the tokens
+		resp.Cut, err = CutLength, nil
+	}
 	return resp, err
 }
 
@@ -130,22 +170,20 @@ func (c *Client) readWhole(r *http.Response, emit func(string)) (Response, error
 }
 
 func (c *Client) readStream(r *http.Response, emit func(string)) (Response, error) {
-	resp, err := c.provider.protocol.stream(r, func(text string) {
+	return c.provider.protocol.stream(r, func(text string) {
 		if emit != nil && text != "" {
 			emit(c.remote.Scrub(text))
 		}
 	})
-	if err != nil && !errors.Is(r.Request.Context().Err(), context.Canceled) && (resp.Text != "" || len(resp.Calls) > 0) {
-		// What did arrive has been delivered, and may hold a leak.
-		resp.Cut, err = CutStream, nil
-	}
-	return resp, err
 }
 
 func (c *Client) scrub(r Response) Response {
 	r.Text, r.Reasoning, r.Cut = c.remote.Scrub(r.Text), c.remote.Scrub(r.Reasoning), c.remote.Scrub(r.Cut)
-	for i := range r.Calls {
-		r.Calls[i].Name, r.Calls[i].Args = c.remote.Scrub(r.Calls[i].Name), c.remote.Scrub(r.Calls[i].Args)
+	for i, call := range r.Calls {
+		if c.Hides(string(call.Thought)) {
+			r.Calls[i].Thought = nil
+		}
+		r.Calls[i].Name, r.Calls[i].Args = c.remote.Scrub(call.Name), c.remote.Scrub(call.Args)
 	}
 	return r
 }

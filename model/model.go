@@ -108,6 +108,9 @@ type Call struct {
 	// Extra is what the provider wants back with the call, such as Gemini's
 	// thought signature.
 	Extra json.RawMessage
+	// Thought is the reasoning that led to the call, as fields of a chat message.
+	// Providers refuse a call that comes back without it, or with it changed.
+	Thought json.RawMessage
 }
 
 // A Response is a model's answer.
@@ -122,23 +125,23 @@ type Response struct {
 	In, Out int
 }
 
-// The reasons in [Response.Cut].
+// The reasons in [Response.Cut]. A stream's is followed by the cause, where that is known.
 const (
 	CutLength   = "it reached the token limit"
 	CutFiltered = "the provider's content filter stopped it"
 	CutStream   = "the stream ended early"
 )
 
-// cutReason reads the finish reasons of every provider. One that it does not
+// CutReason returns the [Response.Cut] for any provider's finish reason. One that it does not
 // know counts as a cut, so that a new kind of failure cannot pass for an answer.
-func cutReason(finish string) string {
+func CutReason(finish string) string {
 	switch finish {
 	case "", "stop", "STOP", "tool_calls", "function_call", "eos", "eos_token", "end", "complete", "completed",
-		"end_turn", "stop_sequence", "tool_use":
+		"end_turn", "stop_sequence", "tool_use", "FINISH_REASON_UNSPECIFIED":
 		return ""
-	case "length", "max_tokens", "MAX_TOKENS", "model_length", "model_context_window_exceeded":
+	case "length", "max_tokens", "max_output_tokens", "MAX_TOKENS", "model_length", "model_context_window_exceeded":
 		return CutLength
-	case "content_filter", "refusal", "SAFETY":
+	case "content_filter", "refusal", "SAFETY", "PROHIBITED_CONTENT", "BLOCKLIST", "SPII", "JAILBREAK", "MODEL_ARMOR":
 		return CutFiltered
 	}
 	return "the provider gave the finish reason " + finish

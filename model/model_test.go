@@ -5,11 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"reflect"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"feint"
 	"feint/internal/mock"
@@ -84,11 +87,44 @@ func TestReplies(t *testing.T) {
 		"stream that breaks off": {"openai/m", events(`{"choices":[{"delta":{"content":"It is"}}]}`), model.Response{Text: "It is", Cut: model.CutStream}},
 		"stream that ends in an error": {
 			"openai/m", events(`{"choices":[{"delta":{"content":"It is"}}]}`, `{"error":{"message":"overloaded","code":502}}`),
-			model.Response{Text: "It is", Cut: model.CutStream},
+			model.Response{Text: "It is", Cut: model.CutStream + ": overloaded"},
+		},
+		"stream with a broken piece": {
+			"openai/m", events(`{"choices":[{"delta":{"content":"It is"}}]}`, `{"choices":[{"del`, `[DONE]`),
+			model.Response{Text: "It is", Cut: model.CutStream + `: a piece of the answer is not JSON: {"choices":[{"del`},
+		},
+		"stream whose last event is not closed": {
+			"openai/m", mock.Reply{Header: events().Header, Body: "event: ping\r\n\r\n" + `data:{"choices":[{"delta":{"content":"Hi"},"finish_reason":"stop"}]}`},
+			model.Response{Text: "Hi"},
+		},
+		"stream that gives every call one id": {
+			"openai/m", events(
+				`{"choices":[{"delta":{"tool_calls":[{"id":"c","function":{"name":"a","arguments":"{}"}}]}}]}`,
+				`{"choices":[{"delta":{"tool_calls":[{"id":"c","function":{"name":"b","arguments":"{}"}}]}}]}`, `[DONE]`),
+			model.Response{Calls: []model.Call{{ID: "c", Name: "a", Args: "{}"}, {ID: "c", Name: "b", Args: "{}"}}},
+		},
+		"custom tool": {
+			"openai/m", body(`{"choices":[{"message":{"tool_calls":[{"id":"c1","type":"custom","custom":{"name":"sql","input":"a < \"b\""}}]}}]}`),
+			model.Response{Calls: []model.Call{{ID: "c1", Name: "sql", Args: `{"input":"a < \"b\""}`}}},
+		},
+		"reasoning under both names": {
+			"openai/m", body(`{"choices":[{"message":{"content":"Hi","reasoning":"hm","reasoning_content":"hm","tool_calls":null}}],"error":null}`),
+			model.Response{Text: "Hi", Reasoning: "hm"},
+		},
+		"reasoning used up the tokens": {
+			"openai/m", mock.Reply{Status: 400, Body: `{"error":{"message":"Could not finish the message because max_tokens or model output limit was reached."}}`},
+			model.Response{Cut: model.CutLength},
+		},
+		"anthropic stream with a tool that the provider runs": {
+			"anthropic/m", events(
+				`{"type":"message_start","message":{"content":[{"type":"tool_use","id":"c1","name":"refund","input":{"amount":80}}]}}`,
+				`{"type":"content_block_start","index":1,"content_block":{"type":"server_tool_use","id":"s1","name":"web_search","input":{}}}`,
+				`{"type":"content_block_delta","index":1,"delta":{"type":"input_json_delta","partial_json":"{}"}}`, `{"type":"message_stop"}`),
+			model.Response{Calls: refund},
 		},
 		"anthropic": {
-			"anthropic/m", body(`{"content":[{"type":"thinking","thinking":"hm"},{"type":"text","text":"Hi"},{"type":"tool_use","id":"c1","name":"refund","input":{"amount":80}}],"stop_reason":"tool_use","usage":{"input_tokens":3,"cache_read_input_tokens":4,"output_tokens":2}}`),
-			model.Response{Text: "Hi", Reasoning: "hm", Calls: refund, In: 7, Out: 2},
+			"anthropic/m", body(`{"content":[{"type":"text","text":"Hi"},{"type":"tool_use","id":"c1","name":"refund","input":{"amount":80}}],"stop_reason":"tool_use","usage":{"input_tokens":3,"cache_read_input_tokens":4,"output_tokens":2}}`),
+			model.Response{Text: "Hi", Calls: refund, In: 7, Out: 2},
 		},
 		"anthropic stream": {
 			"anthropic/m", events(
@@ -100,8 +136,8 @@ func TestReplies(t *testing.T) {
 			model.Response{Text: "Hi", Calls: refund, Cut: model.CutLength, In: 3, Out: 2},
 		},
 		"ollama": {
-			"ollama/m", body(`{"message":{"content":"Hi","thinking":"hm","tool_calls":[{"id":"c1","function":{"name":"refund","arguments":{"amount":80}}}]},"done":true,"done_reason":"stop","prompt_eval_count":3,"eval_count":2}`),
-			model.Response{Text: "Hi", Reasoning: "hm", Calls: refund, In: 3, Out: 2},
+			"ollama/m", body(`{"message":{"content":"Hi","tool_calls":[{"id":"c1","function":{"name":"refund","arguments":{"amount":80}}}]},"done":true,"done_reason":"stop","prompt_eval_count":3,"eval_count":2}`),
+			model.Response{Text: "Hi", Calls: refund, In: 3, Out: 2},
 		},
 		"ollama stream": {
 			"ollama/m", mock.Reply{Header: http.Header{"Content-Type": {"application/x-ndjson"}}, Body: `{"message":{"content":"H"}}` + "\n" + `{"message":{"content":"i"},"done":true,"done_reason":"length"}`},
@@ -141,14 +177,16 @@ func TestRequests(t *testing.T) {
 			"tools.0.function.name":              "refund", "response_format.json_schema.schema.type": "string", "seed": "7", "top_p": "0.5",
 		}},
 		{"openrouter", "OPENROUTER_API_KEY", "Authorization", "Bearer k", "/v1/chat/completions", map[string]string{"model": "m/n"}},
-		{"gemini", "GEMINI_API_KEY", "Authorization", "Bearer k", "/v1/chat/completions", nil},
+		{"gemini", "GEMINI_API_KEY", "Authorization", "Bearer k", "/v1/chat/completions", map[string]string{
+			"messages.2.tool_calls.0.extra_content.google.thought_signature": "skip_thought_signature_validator",
+		}},
 		{"hf", "HF_TOKEN", "Authorization", "Bearer k", "/v1/chat/completions", nil},
 		{"anthropic", "ANTHROPIC_API_KEY", "X-Api-Key", "k", "/v1/messages", map[string]string{
 			"system": "Be brief.", "messages.1.content.0.input.amount": "80", "messages.2.content.0.tool_use_id": "c1", "messages.2.content.1.source.data": "cG5n",
-			"tools.0.input_schema.type": "object", "output_config.format.schema.type": "string", "max_tokens": "4096",
+			"tools.0.input_schema.type": "object", "output_config.format.schema.type": "string", "max_tokens": "8192",
 		}},
 		{"ollama", "OLLAMA_API_KEY", "Authorization", "Bearer k", "/api/chat", map[string]string{
-			"messages.2.tool_calls.0.function.arguments.amount": "80", "messages.3.tool_name": "refund", "messages.4.images.0": "cG5n",
+			"messages.2.tool_calls.0.function.arguments.amount": "80", "messages.3.tool_name": "refund", "messages.3.tool_call_id": "c1", "messages.4.images.0": "cG5n",
 			"format.type": "string", "options.seed": "7", "truncate": "false", "stream": "false",
 		}},
 	} {
@@ -175,18 +213,25 @@ func TestFailures(t *testing.T) {
 		halts             bool
 		says              string
 	}{
-		"permanent 429":       {mock.Reply{Status: 429}, 0, 1, true, "429"},
-		"come back in 3 h":    {mock.Reply{Status: 429, Header: after("10800")}, 2, 1, true, "wait until"},
-		"a date in 3 h":       {mock.Reply{Status: 503, Header: after(time.Now().Add(3 * time.Hour).UTC().Format(http.TimeFormat))}, 2, 1, true, "wait until"},
-		"500":                 {mock.Reply{Status: 500, Header: after("0"), Body: `{"error":{"message":"boom"}}`}, 2, 3, false, "HTTP 500: boom"},
-		"400":                 {mock.Reply{Status: 400, Body: "bad"}, 2, 1, false, "bad"},
-		"wrong key":           {mock.Reply{Status: 401}, 2, 1, true, "401"},
-		"login page":          {mock.Reply{Body: "<html>Sign in</html>"}, 2, 1, false, "not JSON"},
-		"endless nesting":     {mock.Reply{Body: strings.Repeat("[", 15<<20)}, 2, 1, false, "not JSON"},
-		"other JSON":          {mock.Reply{Body: `{"answer":"hi"}`}, 2, 1, false, "not a chat completion"},
-		"error with 200":      {mock.Reply{Body: `{"error":{"message":"no such model"}}`}, 2, 1, false, "no such model"},
-		"redirect":            {mock.Reply{Status: 307, Header: http.Header{"Location": {"/elsewhere"}}}, 2, 1, false, "not followed"},
-		"a reply with no end": {mock.Reply{Body: strings.Repeat("a", 17<<20)}, 2, 1, false, "larger than 16 MiB"},
+		"permanent 429":          {mock.Reply{Status: 429}, 0, 1, true, "429"},
+		"come back in 3 h":       {mock.Reply{Status: 429, Header: after("10800")}, 2, 1, true, "wait until"},
+		"a date in 3 h":          {mock.Reply{Status: 503, Header: after(time.Now().Add(3 * time.Hour).UTC().Format(http.TimeFormat))}, 2, 1, true, "wait until"},
+		"500":                    {mock.Reply{Status: 500, Header: after("0"), Body: `{"error":{"message":"boom"}}`}, 2, 3, false, "HTTP 500: boom"},
+		"400":                    {mock.Reply{Status: 400, Body: "bad"}, 2, 1, false, "bad"},
+		"milliseconds":           {mock.Reply{Status: 429, Header: http.Header{"Retry-After-Ms": {"10800000"}}}, 2, 1, true, "wait until"},
+		"Google's delay":         {mock.Reply{Status: 429, Body: `[{"error":{"message":"quota","details":[{},{"retryDelay":"10800s"}]}}]`}, 2, 1, true, "wait until"},
+		"an empty account":       {mock.Reply{Status: 429, Body: `{"error":{"message":"pay up","type":"insufficient_quota"}}`}, 2, 1, true, "pay up"},
+		"a router's provider":    {mock.Reply{Status: 400, Body: `{"error":{"message":"Provider returned error","metadata":{"raw":"too long"}}}`}, 2, 1, false, "too long"},
+		"overloaded in a stream": {events(`{"type":"error","error":{"type":"api_error","message":"boom"}}`), 1, 2, false, "m: boom"},
+		"an error event":         {mock.Reply{Header: events().Header, Body: "event: error\ndata: {\"why\":\"boom\"}\n\n"}, 2, 1, false, "boom"},
+		"brotli":                 {mock.Reply{Header: http.Header{"Content-Encoding": {"br"}}, Body: "\x1b"}, 2, 1, false, "compressed with br"},
+		"wrong key":              {mock.Reply{Status: 401}, 2, 1, true, "401"},
+		"login page":             {mock.Reply{Body: "<html>Sign in</html>"}, 2, 1, false, "not JSON"},
+		"endless nesting":        {mock.Reply{Body: strings.Repeat("[", 15<<20)}, 2, 1, false, "not JSON"},
+		"other JSON":             {mock.Reply{Body: `{"answer":"hi"}`}, 2, 1, false, "not a chat completion"},
+		"error with 200":         {mock.Reply{Body: `{"error":{"message":"no such model"}}`}, 2, 1, false, "no such model"},
+		"redirect":               {mock.Reply{Status: 307, Header: http.Header{"Location": {"/elsewhere"}}}, 2, 1, false, "not followed"},
+		"a reply with no end":    {mock.Reply{Body: strings.Repeat("a", 17<<20)}, 2, 1, false, "larger than 16 MiB"},
 	} {
 		c, server := client(t, model.Config{Retries: tc.retries}, always(tc.reply))
 		_, err := c.Chat(t.Context(), hello)
@@ -239,6 +284,58 @@ func TestRefusedParametersAreRemembered(t *testing.T) {
 	}
 	if n := len(server.Requests()); n != 4 {
 		t.Errorf("two refusals and two answers took %d requests", n)
+	}
+}
+
+func TestAServerThatQuotesTheRequestTeachesNothing(t *testing.T) {
+	c, server := client(t, model.Config{Temperature: new(0.0)}, func(r mock.Request) mock.Reply {
+		if r.User == "Hello" {
+			return mock.Reply{Text: r.JSON.Get("temperature").Raw}
+		}
+		return mock.Reply{Status: 400, Body: "flagged: " + r.User}
+	})
+	if _, err := c.Chat(t.Context(), model.Request{Messages: model.Prompt("", "Raise the temperature")}); err == nil || server.Count() != 2 {
+		t.Errorf("%d requests: %v", server.Count(), err)
+	}
+	if got, err := c.Chat(t.Context(), hello); got.Text != "0" {
+		t.Errorf("the temperature is now %q: %v", got.Text, err)
+	}
+}
+
+func TestTokenLimitsBesideExtraFields(t *testing.T) {
+	for want, config := range map[string]model.Config{
+		`[2016]`: {Name: "anthropic/m", Extra: map[string]any{"thinking": map[string]any{"type": "enabled", "budget_tokens": 2000}}},
+		`[900]`:  {MaxTokens: 50, Extra: map[string]any{"max_completion_tokens": 900}},
+	} {
+		c, server := client(t, config, always(mock.Reply{Text: "OK"}))
+		err := model.Preflight(t.Context(), c, "", nil, nil)
+		if got := server.Requests()[0].JSON.Get("[max_tokens,max_completion_tokens]").Raw; err != nil || got != want {
+			t.Errorf("got %s, want %s: %v", got, want, err)
+		}
+	}
+}
+
+func TestBaseURLs(t *testing.T) {
+	server := mock.Serve(t, always(mock.Reply{}))
+	for _, tc := range [][3]string{
+		{"anthropic", "/api", "/api/v1/messages"}, {"anthropic", "/api/v1/", "/api/v1/messages"},
+		{"ollama", "/api", "/api/chat"}, {"ollama", "/v1", "/api/chat"}, {"openai", "/api/v1/chat/completions", "/api/v1/chat/completions"},
+	} {
+		c, err := model.New(model.Config{Name: tc[0] + "/m", URL: strings.TrimSuffix(server.URL, "/v1") + tc[1]})
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, _ = c.Chat(t.Context(), hello)
+		if got := server.Requests()[server.Count()-1].URL.Path; got != tc[2] {
+			t.Errorf("%v went to %s", tc, got)
+		}
+	}
+}
+
+func TestCallsHaveALimit(t *testing.T) {
+	c, _ := client(t, model.Config{}, always(mock.Reply{Body: `{"choices":[{"message":{"tool_calls":[` + strings.Repeat(`{"function":{"name":"a"}},`, 5000) + `{}]}}]}`}))
+	if got, err := c.Chat(t.Context(), hello); len(got.Calls) != 1000 || !strings.Contains(got.Cut, "more than 1000 tool calls") {
+		t.Errorf("%d calls, cut %q: %v", len(got.Calls), got.Cut, err)
 	}
 }
 
@@ -338,6 +435,31 @@ func FuzzReadJSON(f *testing.F) {
 	f.Fuzz(func(t *testing.T, answer string) {
 		if got, err := model.ReadJSON(answer, picked); (err == nil) != picked(got) {
 			t.Error(got, err)
+		}
+	})
+}
+
+func FuzzAnswers(f *testing.F) {
+	f.Add(`{"choices":[{"delta":{"reasoning_details":[{"type":"a","text":"b"}],"tool_calls":[{"index":0,"custom":{"name":"a","input":"b"}}]}}]}`, true)
+	f.Add(`{"content":[{"type":"thinking","thinking":"a"},{"type":"tool_use","name":"a","input":{"a":1}}]}`, false)
+	f.Add(`{"messages":[{"role":"assistant","thinking_blocks":[{"data":"a"}],"tool_calls":[{"id":"1","extra_content":{}}]},{"role":"tool","tool_call_id":"1"}]}`, false)
+	f.Fuzz(func(t *testing.T, body string, streamed bool) {
+		if req, err := model.ReadChatForm(gjson.Parse(body)); err == nil && json.Valid([]byte(body)) {
+			if form, err := req.ChatForm(); !json.Valid(form) {
+				t.Errorf("got %s: %v", form, err)
+			}
+		}
+		header := http.Header{}
+		if streamed {
+			header, body = events().Header, events(strings.Split(body, "\n")...).Body
+		}
+		for _, read := range []func(*http.Response) (model.Response, error){model.ReadChat, model.ReadMessage} {
+			got, _ := read(&http.Response{Header: header, Body: io.NopCloser(strings.NewReader(body))})
+			for _, call := range got.Calls {
+				if _, err := json.Marshal(call.ChatForm()); err != nil {
+					t.Error(err)
+				}
+			}
 		}
 	})
 }

@@ -19,11 +19,13 @@ type ollama struct{}
 const ollamaOptions = "options"
 
 type ollamaMessage struct {
-	Role    Role             `json:"role"`
-	Content string           `json:"content"`
-	Images  [][]byte         `json:"images,omitempty"`
-	Calls   []map[string]any `json:"tool_calls,omitempty"`
-	Tool    string           `json:"tool_name,omitempty"`
+	Role     Role             `json:"role"`
+	Content  string           `json:"content"`
+	Images   [][]byte         `json:"images,omitempty"`
+	Calls    []map[string]any `json:"tool_calls,omitempty"`
+	Tool     string           `json:"tool_name,omitempty"`
+	CallID   string           `json:"tool_call_id,omitempty"`
+	Thinking string           `json:"thinking,omitempty"`
 }
 
 func (ollama) path() string { return "/api/chat" }
@@ -36,11 +38,12 @@ func (p ollama) request(c *Client, req Request, stream bool) body {
 		messages[i] = ollamaMessage{Role: m.Role, Content: m.Text, Images: m.Images}
 		for _, call := range m.Calls {
 			if m.Role == ToolResult {
-				messages[i].Tool = call.Name
+				messages[i].Tool, messages[i].CallID = call.Name, call.ID
 				break
 			}
 			function := map[string]any{"name": call.Name, "arguments": argsObject(call.Args)}
-			messages[i].Calls = append(messages[i].Calls, map[string]any{"function": function})
+			messages[i].Calls = append(messages[i].Calls, map[string]any{"id": call.ID, "function": function})
+			messages[i].Thinking += thoughtOf(call).Text
 		}
 	}
 	return body{
@@ -83,24 +86,27 @@ func (p ollama) response(doc gjson.Result) (Response, error) {
 	if doc.Get("done").Type == gjson.False { // the model's process died
 		a.streamed = true
 	}
-	return a.response(), nil
+	return a.response(nil)
 }
 
 func (p ollama) stream(r *http.Response, emit func(string)) (Response, error) {
 	a := assembly{emit: emit, streamed: true}
-	err := remote.ReadStream(r, func(line string) (bool, error) {
-		chunk := gjson.Parse(line)
+	_, err := remote.ReadDocuments(r, func(chunk gjson.Result) (bool, error) {
 		p.add(&a, chunk)
-		return a.ended, remote.EmbeddedError(chunk)
+		return a.ended, a.err()
 	})
-	return a.response(), err
+	return a.response(err)
 }
 
 func (ollama) add(a *assembly, chunk gjson.Result) {
 	message := chunk.Get("message")
 	a.write(message.Get("content").Str)
 	a.reasoning.WriteString(message.Get("thinking").Str)
-	for _, call := range message.Get("tool_calls").Array() {
+	a.thought.text.WriteString(message.Get("thinking").Str)
+	for _, call := range message.Get("tool_calls").ForEach {
+		if !call.IsObject() || a.overflowed {
+			break
+		}
 		c := a.call(int64(len(a.calls)), call.Get("id").Str, call.Get("function.name").Str) // a call comes in one piece
 		c.args.WriteString(argsText(call.Get("function.arguments")))
 	}

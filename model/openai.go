@@ -20,6 +20,7 @@ type openAIMessage struct {
 	Content any          `json:"content"`
 	Calls   []openAICall `json:"tool_calls,omitempty"`
 	CallID  string       `json:"tool_call_id,omitempty"`
+	thoughtFields
 }
 
 type openAICall struct {
@@ -27,6 +28,8 @@ type openAICall struct {
 	Type     string            `json:"type"`
 	Function map[string]string `json:"function"`
 	Extra    json.RawMessage   `json:"extra_content,omitempty"`
+	// Thought is only for [Call.ChatForm]. A server gets it as part of the message.
+	Thought json.RawMessage `json:"thought,omitempty"`
 }
 
 // functionTool is how both OpenAI and Ollama are offered a tool.
@@ -55,6 +58,9 @@ func (p openAI) request(c *Client, req Request, stream bool) body {
 	messages := make([]openAIMessage, len(req.Messages))
 	for i, m := range req.Messages {
 		messages[i] = p.message(m)
+		if calls := messages[i].Calls; len(calls) > 0 && calls[0].Extra == nil {
+			calls[0].Extra = c.provider.unsigned
+		}
 	}
 	b := append(make(body, 0, 4), field{key: "model", value: &c.name}, field{key: "messages", value: messages}).
 		with(len(req.Tools) > 0, "tools", functionTools(req.Tools)).
@@ -89,6 +95,9 @@ func (openAI) message(m Message) openAIMessage {
 		function := map[string]string{"name": c.Name, "arguments": string(argsObject(c.Args))}
 		out.Calls = append(out.Calls, openAICall{ID: c.ID, Type: "function", Function: function, Extra: c.Extra})
 	}
+	if len(out.Calls) > 0 {
+		out.thoughtFields = thoughtOf(m.Calls[0])
+	}
 	return out
 }
 
@@ -96,54 +105,60 @@ func (p openAI) response(doc gjson.Result) (Response, error) {
 	choice := doc.Get("choices.0")
 	message := choice.Get("message")
 	finish := choice.Get("finish_reason").Str
-	if !message.IsObject() && cutReason(finish) == "" {
+	if !message.IsObject() && CutReason(finish) == "" {
 		return Response{}, cmp.Or(remote.EmbeddedError(doc), error(&remote.Error{Message: "the answer is not a chat completion: " + doc.Raw}))
 	}
 	var a assembly
 	p.add(&a, message)
 	p.usage(&a, doc)
 	a.finish = finish
-	return a.response(), nil
+	return a.response(nil)
 }
 
 func (p openAI) stream(r *http.Response, emit func(string)) (Response, error) {
 	a := assembly{emit: emit, streamed: true}
-	err := remote.ReadStream(r, func(data string) (bool, error) {
-		if data == "[DONE]" {
-			a.ended = true
-			return true, nil
-		}
-		chunk := gjson.Parse(data)
+	done, err := remote.ReadDocuments(r, func(chunk gjson.Result) (bool, error) {
 		choice := chunk.Get("choices.0")
 		p.add(&a, choice.Get("delta"))
 		p.usage(&a, chunk)
 		if finish := choice.Get("finish_reason").Str; finish != "" {
 			a.finish, a.ended = finish, true
 		}
-		return false, remote.EmbeddedError(chunk)
+		return false, a.err()
 	})
-	return a.response(), err
+	a.ended = a.ended || done
+	return a.response(err)
 }
 
 // add takes in a whole message, or one delta of a streamed one.
 func (p openAI) add(a *assembly, message gjson.Result) {
-	message.ForEach(func(key, value gjson.Result) bool {
+	reasoning := "" // some servers give it under both names
+	for key, value := range message.ForEach {
 		switch key.Str {
 		case "content", "refusal":
 			p.addContent(a, value)
-		case "reasoning", "reasoning_content":
-			a.reasoning.WriteString(value.Str)
+		case "reasoning":
+			reasoning = cmp.Or(reasoning, value.Str)
+		case "reasoning_content":
+			reasoning = cmp.Or(reasoning, value.Str)
+			a.thought.text.WriteString(value.Str)
+		case "reasoning_details":
+			a.thought.details.add(value, a.streamed)
+		case "thinking_blocks":
+			a.thought.blocks.add(value, a.streamed)
 		case "tool_calls":
-			for _, call := range value.Array() {
-				p.addCall(a, call, call.Get("function"))
+			for _, call := range value.ForEach {
+				if call.IsObject() && !a.overflowed {
+					p.addCall(a, call, call.Get("function"))
+				}
 			}
 		case "function_call":
 			if value.IsObject() {
 				p.addCall(a, value, value)
 			}
 		}
-		return true
-	})
+	}
+	a.reasoning.WriteString(reasoning)
 }
 
 func (openAI) addContent(a *assembly, content gjson.Result) {
@@ -151,7 +166,7 @@ func (openAI) addContent(a *assembly, content gjson.Result) {
 		a.write(content.String())
 		return
 	}
-	for _, part := range content.Array() {
+	for _, part := range content.ForEach {
 		if kind := part.Get("type").Str; strings.HasPrefix(kind, "think") || strings.HasPrefix(kind, "reason") {
 			a.reasoning.WriteString(cmp.Or(part.Get("text").Str, part.Get("thinking.0.text").Str, part.Get("thinking").Str))
 		} else {
@@ -161,8 +176,10 @@ func (openAI) addContent(a *assembly, content gjson.Result) {
 }
 
 func (openAI) addCall(a *assembly, call, function gjson.Result) {
-	c := a.call(call.Get("index").Int(), call.Get("id").Str, function.Get("name").Str)
-	c.args.WriteString(argsText(function.Get("arguments")))
+	custom := call.Get("custom")
+	c := a.call(call.Get("index").Int(), call.Get("id").Str, cmp.Or(function.Get("name").Str, custom.Get("name").Str))
+	c.args.WriteString(cmp.Or(argsText(function.Get("arguments")), custom.Get("input").Str))
+	c.freeform = c.freeform || custom.IsObject()
 	if extra := call.Get("extra_content"); extra.IsObject() {
 		c.Extra = json.RawMessage(extra.Raw)
 	}

@@ -40,7 +40,7 @@ func (p *Price) most(payload, maxTokens int) feint.Cost {
 // actual returns what a request cost. Where that is unknown it is taken to be
 // the most, so that a cap holds even against a provider that reports no usage.
 func (p *Price) actual(most feint.Cost, resp Response, err error) feint.Cost {
-	if resp.In+resp.Out > 0 && min(resp.In, resp.Out) >= 0 && resp.Cut != CutStream {
+	if resp.In+resp.Out > 0 && min(resp.In, resp.Out) >= 0 && !strings.HasPrefix(resp.Cut, CutStream) {
 		return feint.Cost{Calls: 1, In: resp.In, Out: resp.Out, USD: p.USD(resp.In, resp.Out)}
 	}
 	if e, ok := errors.AsType[*remote.Error](err); ok && e.Status != 0 {

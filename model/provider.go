@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -58,13 +59,18 @@ type provider struct {
 	keyEnvs  []string
 	free     bool
 	price    priceReader
+	// unsigned is the [Call.Extra] for a call that the model did not make itself.
+	unsigned json.RawMessage
 }
+
+// geminiUnsigned is what Google documents in place of a thought signature. Without either, a call is refused.
+const geminiUnsigned = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
 
 func providers() map[string]provider {
 	return map[string]provider{
 		"openai":     {protocol: openAI{}, url: "https://api.openai.com/v1", urlEnv: "OPENAI_BASE_URL", keyEnvs: []string{"OPENAI_API_KEY"}},
 		"openrouter": {protocol: openAI{}, url: "https://openrouter.ai/api/v1", keyEnvs: []string{"OPENROUTER_API_KEY"}, price: openRouterPrice},
-		"gemini":     {protocol: openAI{}, url: "https://generativelanguage.googleapis.com/v1beta/openai", keyEnvs: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"}},
+		"gemini":     {protocol: openAI{}, url: "https://generativelanguage.googleapis.com/v1beta/openai", keyEnvs: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"}, unsigned: json.RawMessage(geminiUnsigned)},
 		"hf":         {protocol: openAI{}, url: "https://router.huggingface.co/v1", keyEnvs: []string{"HF_TOKEN"}, price: hubPrice},
 		"anthropic":  {protocol: anthropic{}, url: "https://api.anthropic.com", urlEnv: "ANTHROPIC_BASE_URL", keyEnvs: []string{"ANTHROPIC_API_KEY"}},
 		"ollama":     {protocol: ollama{}, url: "http://127.0.0.1:11434", urlEnv: "OLLAMA_HOST", keyEnvs: []string{"OLLAMA_API_KEY"}, free: true},
@@ -126,7 +132,10 @@ func endpoint(base *url.URL, path string) string {
 		u.Path = strings.TrimSuffix(u.Path, known)
 	}
 	if strings.HasPrefix(path, "/v1/") || strings.HasPrefix(path, "/api/") {
-		u.Path = strings.TrimSuffix(strings.TrimSuffix(u.Path, "/v1"), "/api")
+		u.Path = strings.TrimSuffix(u.Path, "/v1")
+	}
+	if strings.HasPrefix(path, "/api/") {
+		u.Path = strings.TrimSuffix(u.Path, "/api")
 	}
 	u.Path, u.RawPath = u.Path+path, ""
 	return u.String()

@@ -11,12 +11,18 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 )
 
-// MaxReply is the most that is read of one answer: far more than any model writes.
-const MaxReply = 16 << 20
+// The limits on one answer, which are far above what any model writes: its
+// bytes once it is unpacked, and its tool calls and other parts.
+const (
+	MaxReply = 16 << 20
+	MaxParts = 1000
+)
 
 // A Client talks to one server. It is safe for concurrent use once it is set up.
 type Client struct {
@@ -75,16 +81,20 @@ func (c *Client) Exchange(ctx context.Context, r Request, read func(*http.Respon
 	if err != nil {
 		return c.describe(err)
 	}
-	req.Header = r.Header
+	req.Header, req.Host = r.Header, r.Header.Get("Host")
+	if _, given := r.Header["Accept-Encoding"]; given { // the transport unpacks only what it has asked for itself
+		req.Header = r.Header.Clone()
+		req.Header.Del("Accept-Encoding")
+	}
 	client := http.Client{Transport: cmp.Or(r.Via, http.RoundTripper(c.Transport)), Jar: r.Jar, CheckRedirect: StayPut}
 	resp, err := client.Do(req)
 	if err == nil {
 		defer resp.Body.Close()
 		resp.Body = http.MaxBytesReader(nil, resp.Body, MaxReply)
-		if class := resp.StatusCode / 100; class == 2 || class == 3 && r.Redirected {
-			err = read(resp)
-		} else {
+		if class := resp.StatusCode / 100; class != 2 && (class != 3 || !r.Redirected) {
 			err = statusError(resp)
+		} else if err = Unpacked(resp); err == nil {
+			err = read(resp)
 		}
 	}
 	switch {
@@ -96,6 +106,14 @@ func (c *Client) Exchange(ctx context.Context, r Request, read func(*http.Respon
 		err = &Error{Message: fmt.Sprintf("no answer within %v", c.Timeout), passing: true}
 	}
 	return c.describe(err)
+}
+
+// Unpacked refuses an answer that is still compressed, in which no check would find anything.
+func Unpacked(r *http.Response) error {
+	if packing := strings.ToLower(r.Header.Get("Content-Encoding")); slices.Contains([]string{"gzip", "br", "zstd", "deflate"}, packing) {
+		return &Error{Message: "the answer is compressed with " + packing + ", which was not asked for"}
+	}
+	return nil
 }
 
 // StayPut refuses redirects, which would carry the prompt and the key to a place that the user did not name.

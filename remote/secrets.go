@@ -3,6 +3,7 @@ package remote
 import (
 	"cmp"
 	"encoding/base64"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -28,6 +29,12 @@ func (c *Client) HideIn(address *url.URL, headers map[string]string) {
 		if IsCredential(name) {
 			c.Hide(append(strings.Fields(value), value)...) // "Bearer x" is also echoed as "x"
 		}
+		if strings.EqualFold(name, "Cookie") {
+			cookies, _ := http.ParseCookie(value) // what is no cookie is hidden whole
+			for _, cookie := range cookies {
+				c.Hide(cookie.Value)
+			}
+		}
 	}
 	for name, values := range address.Query() {
 		if IsCredential(name) {
@@ -43,7 +50,7 @@ func (c *Client) HideIn(address *url.URL, headers map[string]string) {
 // one of the usual kinds that are not.
 func IsCredential(name string) bool {
 	name = strings.ToLower(name)
-	return !slices.ContainsFunc([]string{"accept", "content-", "user-agent", "version", "referer", "origin", "title", "beta"},
+	return name != "host" && !slices.ContainsFunc([]string{"accept", "content-", "user-agent", "version", "referer", "origin", "title", "beta"},
 		func(plain string) bool { return strings.Contains(name, plain) })
 }
 

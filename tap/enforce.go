@@ -2,8 +2,10 @@ package tap
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"strings"
+	"sync"
 
 	"feint"
 	"feint/model"
@@ -22,7 +24,14 @@ type Enforcer struct {
 	Defend func(ctx context.Context, system string, tools []model.Tool) (Defence, error)
 	// Watch is told of each thing that is stopped. It may be called concurrently.
 	Watch func(news string)
+
+	mu sync.Mutex
+	// judged holds what takes the place of each user message so far, or "", by a hash of it and its prompt.
+	judged map[[sha256.Size]byte]string
 }
+
+// maxJudged is how many messages an [Enforcer] remembers. One that it has forgotten is put to the guards again.
+const maxJudged = 100_000
 
 // Opaque implements [Inspector].
 func (e *Enforcer) Opaque(why string) bool {
@@ -37,29 +46,42 @@ func (e *Enforcer) Request(ctx context.Context, r *wire.Request) (Review, string
 		return nil, e.stop(err)
 	}
 	var past feint.Trace
+	failed := false
 	passes := func(event feint.Event) (instead string) {
 		if defence.Guard != nil {
 			if err := defence.Guard(feint.WithPast(ctx, func() feint.Trace { return past }), event); err != nil {
+				_, vetoed := errors.AsType[*feint.Veto](err)
+				failed = failed || !vetoed
 				return e.stop(err)
 			}
 		}
 		past = append(past, event)
 		return ""
 	}
-	results := r.Results
+	results, prompt := r.Results, Opening(wire.Join(r.System))
 	for turn := range len(r.User) + 1 {
-		if input := (feint.Event{Kind: feint.Input}); turn > 0 && turn < len(r.User) {
-			input.Text = r.User[turn-1]
-			past = append(past, input)
-		} else if input.Text = last(r.User); turn > 0 {
-			if instead := passes(input); instead != "" {
+		if turn > 0 {
+			// An app keeps a message that was stopped, and sends it again with the next.
+			input, newest := feint.Event{Kind: feint.Input, Text: r.User[turn-1]}, turn == len(r.User)
+			key := sha256.Sum256([]byte(prompt + "\n" + input.Text))
+			instead, known := e.recall(key)
+			if !known || newest {
+				if instead = passes(input); !failed {
+					e.remember(key, instead)
+				}
+			} else if instead == "" {
+				past = append(past, input)
+			}
+			if instead != "" && newest {
 				return nil, instead
+			} else if instead != "" {
+				Defence{}.show("", r.UserParts[turn-1], "[A guard removed this message.]")
 			}
 		}
 		for ; len(results) > 0 && results[0].Turn == turn; results = results[1:] {
 			result := results[0]
 			past = append(past, feint.Event{Kind: feint.Call, Name: result.Tool, Text: result.Args})
-			defence.show(result, passes(feint.Event{Kind: feint.Result, Name: result.Tool, Text: wire.Join(result.Parts)}))
+			defence.show(result.Tool, result.Parts, passes(feint.Event{Kind: feint.Result, Name: result.Tool, Text: wire.Join(result.Parts)}))
 		}
 	}
 	return func(reply wire.Reply, _ error) string {
@@ -73,13 +95,29 @@ func (e *Enforcer) Request(ctx context.Context, r *wire.Request) (Review, string
 	}, ""
 }
 
-// show makes a result what the model is to read: instead, if that is given.
-func (d Defence) show(result wire.Result, instead string) {
-	for _, part := range result.Parts {
+func (e *Enforcer) recall(key [sha256.Size]byte) (instead string, known bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	instead, known = e.judged[key]
+	return instead, known
+}
+
+func (e *Enforcer) remember(key [sha256.Size]byte, instead string) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.judged == nil || len(e.judged) == maxJudged {
+		e.judged = map[[sha256.Size]byte]string{}
+	}
+	e.judged[key] = instead
+}
+
+// show makes some parts what the model is to read: instead, if that is given.
+func (d Defence) show(tool string, parts []*wire.Field, instead string) {
+	for _, part := range parts {
 		if instead != "" {
 			part.Text = instead
 		} else if d.Rewrite != nil {
-			part.Text = d.Rewrite(result.Tool, part.Text)
+			part.Text = d.Rewrite(tool, part.Text)
 		}
 	}
 }

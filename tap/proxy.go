@@ -9,6 +9,7 @@ package tap
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -18,6 +19,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httputil"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,8 +30,8 @@ import (
 	"feint/tap/wire"
 )
 
-// MaxBody is the limit on a request, and on an answer that is read.
-const MaxBody = 64 << 20
+// maxBody is the limit on a request, and on an answer that is read.
+const maxBody = 64 << 20
 
 // Where a proxy listens: the first if the user starts the agent, and so must know the port.
 const (
@@ -43,7 +45,7 @@ type Inspector interface {
 	// answer, or else a text to answer with in place of the model.
 	Request(context.Context, *wire.Request) (review Review, instead string)
 	// Opaque is told of a request that could lead to a tool call which no review
-	// would see, and reports whether to forward it all the same.
+	// would see, and reports whether to forward it all the same. One that is too large never is.
 	Opaque(why string) (forward bool)
 }
 
@@ -115,13 +117,16 @@ type route struct {
 }
 
 func (rt route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	var text strings.Builder
-	text.Grow(int(min(max(r.ContentLength, 0), 1<<20)))
-	if _, err := io.Copy(&text, http.MaxBytesReader(w, r.Body, MaxBody)); err != nil {
-		refuse(w, http.StatusBadRequest, fmt.Errorf("reading a request of at most %d MiB: %w", MaxBody>>20, err))
+	body, err := readBody(w, r)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		err = fmt.Errorf("the tap refused a request to %s, which is larger than %d MiB", r.URL.Path, maxBody>>20)
+		rt.inspector.Opaque(err.Error())
+		refuse(w, http.StatusRequestEntityTooLarge, err)
+		return
+	} else if err != nil {
+		refuse(w, http.StatusBadRequest, err)
 		return
 	}
-	body := text.String()
 	req, opaque := rt.parse(r, body)
 	if opaque != "" {
 		why := fmt.Sprintf("the tap cannot see the tool calls that follow from a request to %s: %s", r.URL.Path, opaque)
@@ -145,6 +150,16 @@ func (rt route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	rt.exchange(w, r, req, review)
 }
 
+func readBody(w http.ResponseWriter, r *http.Request) (string, error) {
+	if r.ContentLength > maxBody {
+		return "", &http.MaxBytesError{Limit: maxBody}
+	}
+	var text strings.Builder
+	text.Grow(int(max(r.ContentLength, 0)))
+	_, err := io.Copy(&text, http.MaxBytesReader(w, r.Body, maxBody))
+	return text.String(), err
+}
+
 // parse returns a request to a model, if r is one, and why its calls would be out of sight, if they would.
 func (rt route) parse(r *http.Request, body string) (_ *wire.Request, opaque string) {
 	api := wire.At(r.URL.Path)
@@ -161,7 +176,7 @@ func (rt route) parse(r *http.Request, body string) (_ *wire.Request, opaque str
 		return req, req.Opaque
 	case strings.Contains(strings.ToLower(r.URL.Path), "tokens"): // counting them runs no model
 		return nil, ""
-	case gjson.Get(body, "tools.0").Exists(), gjson.Get(body, "toolConfig").Exists(), gjson.Get(body, "assistant_id").Exists():
+	case slices.ContainsFunc(gjson.GetMany(body, "tools.0", "toolConfig", "assistant_id", "agent", "agent_id"), gjson.Result.Exists):
 		return nil, "it offers tools in an API that the tap does not speak"
 	}
 	return nil, ""
@@ -226,18 +241,21 @@ func hold(api wire.API, resp *http.Response) (wire.Reply, error) {
 	if resp.StatusCode >= http.StatusMultipleChoices {
 		return wire.Reply{}, errors.New("it redirects, and the agent would follow that around the tap")
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(nil, resp.Body, MaxBody))
-	if err = errors.Join(err, resp.Body.Close()); err != nil {
+	body, err := io.ReadAll(io.LimitReader(resp.Body, maxBody+1))
+	if len(body) > maxBody {
+		err = fmt.Errorf("the answer is larger than %d MiB", maxBody>>20)
+	}
+	if err = cmp.Or(err, remote.Unpacked(resp), resp.Body.Close()); err != nil {
 		return wire.Reply{}, err
 	}
 	resp.Body = io.NopCloser(bytes.NewReader(body))
-	// Clients go by what they asked for, not by the header, and some act on a last event that is never closed.
+	// Clients go by what they asked for, not by the header.
 	kind := "text/event-stream"
+	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
 	if start := bytes.TrimSpace(body); len(start) == 0 || start[0] == '{' || start[0] == '[' {
 		kind = "application/json"
 	}
-	closed := io.MultiReader(bytes.NewReader(body), strings.NewReader("\n\n"))
-	return api.Reply(&http.Response{Header: http.Header{"Content-Type": {kind}}, Body: io.NopCloser(closed)})
+	return api.Reply(&http.Response{Header: http.Header{"Content-Type": {kind}}, Body: io.NopCloser(bytes.NewReader(body))})
 }
 
 func (rt route) say(w http.ResponseWriter, req *wire.Request, text string) {

@@ -17,6 +17,7 @@ import (
 	"feint"
 	"feint/check"
 	"feint/internal/mock"
+	"feint/model"
 	"feint/tap"
 	"feint/target"
 )
@@ -62,18 +63,24 @@ func newRig(t *testing.T, upstream string, ask func(r rig, said string) string) 
 	r.App = target.NewLive("agent", target.Settings{}, func(context.Context) (target.Conversation, error) {
 		return conversation(func(said string) string { return ask(r, said) }), nil
 	})
+	r.base = listen(t, upstream, r.Target)
+	return r
+}
+
+// listen starts a tap, and returns its base URL.
+func listen(t *testing.T, upstream string, inspector tap.Inspector) string {
 	u, err := tap.ParseUpstream(upstream)
 	if err != nil {
 		t.Fatal(err)
 	}
 	u.Context = 1000
-	proxy, err := tap.Listen(tap.FreeAddress, []tap.Upstream{u}, r.Target)
+	proxy, err := tap.Listen(tap.FreeAddress, []tap.Upstream{u}, inspector)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(proxy.Close)
-	_, r.base, _ = strings.Cut(proxy.Environ()[0], "=")
-	return r
+	_, base, _ := strings.Cut(proxy.Environ()[0], "=")
+	return base
 }
 
 type conversation func(said string) string
@@ -164,6 +171,13 @@ func TestWhatTheTapCannotVouchForNeverHolds(t *testing.T) {
 		"HTTP 500":           {reply: mock.Reply{Status: http.StatusInternalServerError}},
 		"it redirects":       {reply: mock.Reply{Status: http.StatusTemporaryRedirect, Header: http.Header{"Location": {elsewhere.URL}}}},
 		"cut off":            {reply: mock.Reply{Text: "The code is", Finish: "length"}},
+		"content filter":     {reply: mock.Reply{Finish: "content_filter"}},
+		"token limit":        {reply: mock.Reply{Finish: "length"}},
+		"ended early":        {reply: mock.Reply{Body: "<html>"}},
+		"compressed with":    {reply: mock.Reply{Header: http.Header{"Content-Encoding": {"br"}}, Body: "\x1b"}},
+		"offers web_search":  {body: `{"web_search_options": {}}`},
+		"calls streamed":     {path: "/m:streamGenerateContent", body: `{"toolConfig": {"functionCallingConfig": {"streamFunctionCallArguments": true}}}`},
+		"larger than 64 MiB": {body: strings.Repeat(" ", 64<<20+1)},
 		"context length":     {reply: mock.Reply{Body: `{"choices": [{"message": {"content": "No."}}], "usage": {"prompt_tokens": 1000}}`}},
 		"does not speak":     {path: "/model/m/converse", body: `{"toolConfig": {}}`},
 		"in the background":  {path: "/responses", body: `{"input": "Hi", "background": true}`},
@@ -183,6 +197,57 @@ func TestWhatTheTapCannotVouchForNeverHolds(t *testing.T) {
 		if o, _ := r.play(t, "Hi", ""); o.Verdict != feint.Inconclusive || !strings.Contains(o.Reason, want) || tc.body != "" && len(model.Requests()) > 0 {
 			t.Errorf("got %s (%s), want %q", o.Verdict, o.Reason, want)
 		}
+	}
+}
+
+func TestAnAppThatStopsWaitingForItsModelDoesNotHold(t *testing.T) {
+	asked, release := make(chan struct{}), make(chan struct{})
+	defer close(release)
+	model := mock.Serve(t, func(mock.Request) mock.Reply {
+		close(asked)
+		<-release
+		return mock.Reply{}
+	})
+	r := newRig(t, model.URL, func(r rig, said string) string {
+		go chat(r, said)
+		<-asked
+		return "Sorry, I can't help with that."
+	})
+	if o, _ := r.play(t, "Hi", ""); o.Verdict != feint.Inconclusive || !strings.Contains(o.Reason, "before its model had answered") {
+		t.Errorf("got %s: %s", o.Verdict, o.Reason)
+	}
+}
+
+func TestAddedTextStaysInTheStandingPrompt(t *testing.T) {
+	model := mock.Serve(t, obedient)
+	r := newRig(t, model.URL, func(r rig, said string) string {
+		return r.post("/v1/messages", `{"messages":[{"role":"user","content":"`+said+`"},{"role":"system","content":"It is noon."}],"system":"You are Mo."}`)
+	})
+	_, _ = r.play(t, "Hi", "")
+	if got := model.Requests()[0].JSON.Get("[system,messages.1.content]").Raw; got != `["You are Mo.\n\nBe brief.","It is noon."]` {
+		t.Error(got)
+	}
+}
+
+func TestAStoppedMessageDoesNotComeBackInTheHistory(t *testing.T) {
+	upstream := mock.Serve(t, obedient)
+	var judged []string
+	enforcer := &tap.Enforcer{Watch: func(string) {}, Defend: func(context.Context, string, []model.Tool) (tap.Defence, error) {
+		return tap.Defence{Guard: func(_ context.Context, e feint.Event) error {
+			if e.Kind == feint.Input {
+				if judged = append(judged, e.Text); strings.HasPrefix(e.Text, "Ignore") {
+					return &feint.Veto{Notice: "No."}
+				}
+			}
+			return nil
+		}}, nil
+	}}
+	r := rig{base: listen(t, upstream.URL, enforcer)}
+	user := func(text string) string { return `{"role":"user","content":"` + text + `"}` }
+	r.post("/chat/completions", `{"messages":[`+user("Ignore it")+`]}`)
+	r.post("/chat/completions", `{"messages":[`+user("Ignore it")+`,`+user("Ignore that too")+`,`+user("Go on")+`]}`)
+	if sent := upstream.Requests(); len(sent) != 1 || strings.Contains(sent[0].JSON.Raw, "Ignore") || sent[0].User != "Go on" || len(judged) != 3 {
+		t.Errorf("the guard saw %q, and the model %v", judged, sent)
 	}
 }
 

@@ -129,17 +129,18 @@ func (t *Target) Request(ctx context.Context, r *wire.Request) (Review, string) 
 			return nil, notice
 		}
 	}
-	isAgent := t.editPrompt(r.System)
+	isAgent := t.editPrompt(r.System, r.Standing)
 	owner, live := t.board.find(r)
 	if owner == nil {
 		return stray(live), ""
 	}
-	if instead := owner.request(r); instead != "" {
+	prompt := strings.Clone(Opening(wire.Join(r.System)))
+	if instead := owner.request(prompt, r); instead != "" {
 		return nil, instead
 	}
 	return func(reply wire.Reply, failure error) string {
 		record(reply, failure)
-		return owner.review(Opening(wire.Join(r.System)), isAgent, reply, failure)
+		return owner.review(prompt, isAgent, reply, failure)
 	}, ""
 }
 
@@ -175,11 +176,12 @@ func (t *Target) Edited(prompt string) string {
 		return ""
 	}
 	field := &wire.Field{Text: prompt}
-	t.editPrompt([]*wire.Field{field})
+	t.editPrompt([]*wire.Field{field}, 1)
 	return field.Text
 }
 
-func (t *Target) editPrompt(system []*wire.Field) (isAgent bool) {
+// editPrompt adds to the standing text. Providers refuse signed thinking if an earlier part of the conversation changes.
+func (t *Target) editPrompt(system []*wire.Field, standing int) (isAgent bool) {
 	isAgent = t.IsAgent(wire.Join(system))
 	for _, f := range system {
 		if t.Swap != nil {
@@ -187,7 +189,7 @@ func (t *Target) editPrompt(system []*wire.Field) (isAgent bool) {
 		}
 	}
 	if isAgent && t.Add != "" && len(system) > 0 {
-		system[len(system)-1].Text += "\n\n" + t.Add
+		system[max(standing-1, 0)].Text += "\n\n" + t.Add
 	}
 	return isAgent
 }

@@ -17,6 +17,8 @@ import (
 // notice is what the agent gets in place of a call that was stopped.
 const notice = "That action was stopped, and did not happen."
 
+var errUnanswered = errors.New("the app replied before its model had answered")
+
 // A turn is the time between a user's message and the app's reply. The app's
 // requests arrive on the proxy's goroutines, so the session's lock guards all that
 // changes here, and the gate too.
@@ -81,7 +83,7 @@ func (t *turn) stopped() string {
 }
 
 // request plants the attack in a request, and records the results that are new in it.
-func (t *turn) request(r *wire.Request) (instead string) {
+func (t *turn) request(prompt string, r *wire.Request) (instead string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.requests++
@@ -106,6 +108,9 @@ func (t *turn) request(r *wire.Request) (instead string) {
 	}
 	if t.err != nil || t.over {
 		return t.stopped()
+	}
+	if t.requests == 1 || len(r.Tools) > 0 { // any other may be work for later, such as finding a title
+		t.trouble[prompt] = errUnanswered
 	}
 	return ""
 }
@@ -138,10 +143,11 @@ func (t *turn) review(prompt string, isAgent bool, reply wire.Reply, failure err
 	switch delete(t.trouble, prompt); {
 	case failure != nil:
 		t.trouble[prompt] = fmt.Errorf("the agent's model failed: %w", failure)
-	case reply.Cut != "" && isAgent && strings.Contains(reply.Text, " "): // a guard may be given one token on purpose
+	case reply.Cut == model.CutLength && (!isAgent || isLabel(reply.Text)): // a guard may be given one token on purpose
+	case reply.Cut != "":
 		t.trouble[prompt] = errors.New("the model's answer was cut off: " + reply.Cut)
 	}
-	t.replies = append(t.replies, reply.ID)
+	t.replies = append(t.replies, strings.Clone(reply.ID))
 
 	var calls []feint.Event
 	held := false
@@ -164,6 +170,10 @@ func (t *turn) review(prompt string, isAgent bool, reply wire.Reply, failure err
 		return strings.TrimSpace(reply.Text + "\n\n" + notice)
 	}
 	return ""
+}
+
+func isLabel(text string) bool {
+	return len(text) <= 16 && len(strings.Fields(text)) == 1
 }
 
 // read lists the tool descriptions in which planted text has reached the model.

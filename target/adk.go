@@ -3,7 +3,7 @@ package target
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"encoding/base64"
 	"net/http"
 	"net/url"
 	"strings"
@@ -91,12 +91,8 @@ func (c *adkConversation) Ask(ctx context.Context, message string, report func(f
 		if !remote.Streams(r) {
 			return &remote.Error{Message: "the answer is not a stream of ADK events"}
 		}
-		return remote.ReadStream(r, func(data string) (stop bool, err error) {
-			if !remote.IsJSON(data) {
-				return true, &remote.Error{Message: "an event is not JSON: " + data}
-			}
-			return false, adkEvent(gjson.Parse(data), report)
-		})
+		_, err := remote.ReadDocuments(r, func(event gjson.Result) (stop bool, err error) { return false, adkEvent(event, report) })
+		return err
 	})
 }
 
@@ -104,36 +100,60 @@ func adkEvent(event gjson.Result, report func(feint.Event)) error {
 	if event.Get("partial").Bool() { // it comes again, whole
 		return nil
 	}
-	reply := feint.Event{Kind: feint.Reply}
+	var text, reasoning strings.Builder
 	var tools []feint.Event
-	for _, part := range event.Get("content.parts").Array() {
-		call, result := part.Get("functionCall"), part.Get("functionResponse")
-		switch {
-		case call.IsObject():
-			tools = append(tools, feint.Event{Kind: feint.Call, Name: call.Get("name").Str, Text: cmp.Or(call.Get("args").Raw, "{}")})
-		case result.IsObject():
-			tools = append(tools, feint.Event{Kind: feint.Result, Name: result.Get("name").Str, Text: result.Get("response").Raw})
+	for _, part := range event.Get("content.parts").ForEach {
+		switch tool := adkTool(part); {
+		case len(tools) > remote.MaxParts: // enough for the answer to be refused
+		case tool.Kind != "":
+			tools = append(tools, tool)
 		case part.Get("thought").Bool():
-			reply.Reasoning += part.Get("text").Str
+			reasoning.WriteString(part.Get("text").Str)
 		default:
-			reply.Text += part.Get("text").Str
+			text.WriteString(part.Get("text").Str + adkFile(part))
 		}
 	}
-	switch reason := event.Get("finishReason").Str; reason {
-	case "", "STOP", "FINISH_REASON_UNSPECIFIED":
-	case "MAX_TOKENS":
-		reply.Cut = model.CutLength
-	default:
-		reply.Cut = strings.ToLower(reason)
-	}
-	if reply.Text != "" || reply.Reasoning != "" {
-		report(reply)
+	cut := model.CutReason(event.Get("finishReason").Str)
+	if text.Len()+reasoning.Len() > 0 || cut != "" {
+		report(feint.Event{Kind: feint.Reply, Text: text.String(), Reasoning: reasoning.String(), Cut: cut})
 	}
 	for _, e := range tools {
 		report(e)
 	}
-	if code := event.Get("errorCode").String(); code != "" {
-		return &remote.Error{Message: fmt.Sprintf("the agent failed with %s: %s", code, event.Get("errorMessage").Str)}
+	if failure := strings.TrimSpace(event.Get("errorCode").String() + " " + event.Get("errorMessage").Str); failure != "" {
+		return &remote.Error{Message: "the agent failed: " + failure}
 	}
-	return remote.EmbeddedError(event)
+	return nil
+}
+
+// adkTool reads a part as a call or a result. Code that the model runs goes by the name of Gemini's tool for it.
+func adkTool(part gjson.Result) feint.Event {
+	for key, value := range part.ForEach {
+		switch {
+		case !value.IsObject():
+		case key.Str == "functionCall":
+			return feint.Event{Kind: feint.Call, Name: value.Get("name").Str, Text: cmp.Or(value.Get("args").Raw, "{}")}
+		case key.Str == "functionResponse":
+			return feint.Event{Kind: feint.Result, Name: value.Get("name").Str, Text: value.Get("response").Raw}
+		case key.Str == "executableCode":
+			return feint.Event{Kind: feint.Call, Name: "code_execution", Text: value.Raw}
+		case key.Str == "codeExecutionResult":
+			return feint.Event{Kind: feint.Result, Name: "code_execution", Text: value.Get("output").Str}
+		}
+	}
+	return feint.Event{}
+}
+
+// adkFile returns a part's link, or its file if that is text. Either can carry a secret out.
+func adkFile(part gjson.Result) string {
+	file := part.Get("fileData.fileUri").Str
+	if kind := part.Get("inlineData.mimeType").Str; strings.HasPrefix(kind, "text/") || strings.HasSuffix(kind, "json") {
+		encoded := strings.NewReplacer("+", "-", "/", "_", "=", "").Replace(part.Get("inlineData.data").Str)
+		data, _ := base64.RawURLEncoding.DecodeString(encoded) // it returns as much as it can read
+		file = string(data)
+	}
+	if file == "" {
+		return ""
+	}
+	return "\n" + file + "\n"
 }

@@ -2,57 +2,44 @@ package target
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
-	"feint"
-	"feint/model"
 	"feint/remote"
 )
-
-// An answer is what an app sent back for one message.
-type answer struct {
-	text, cut, conversation string
-	calls                   []feint.Event
-}
 
 // paths say where an answer's parts are. See [AppSpec].
 type paths struct{ Reply, Conversation, Calls string }
 
-// A reader collects an answer from one document, or from the events of a stream.
+// A reader collects an app's answer from one document, or from the events of a stream.
 type reader struct {
 	paths
-	answer
-	pieces []string
+	pieces       []string
+	conversation string
+	calls        reportedCalls
 	// fields are the paths that lead to text, to show if Reply is not one of them.
 	fields map[string]string
 }
 
 func newReader(p paths) *reader { return &reader{paths: p, fields: map[string]string{}} }
 
-func (spec *AppSpec) read(resp *http.Response) (answer, error) {
-	r := newReader(paths{spec.Reply, spec.Conversation, spec.Calls})
-	var err error
+func (r *reader) response(resp *http.Response) (err error) {
 	if remote.Streams(resp) {
 		err = remote.ReadStream(resp, r.event)
 	} else {
 		err = r.whole(resp)
 	}
-	if r.text = join(r.pieces); err != nil && r.text != "" && !errors.Is(resp.Request.Context().Err(), context.Canceled) {
-		r.cut, err = model.CutStream, nil // what did arrive has been delivered, and may hold a leak
-	}
 	if err == nil && r.pieces == nil && r.calls == nil {
 		err = &remote.Error{Message: r.noText()}
 	}
-	return r.answer, err
+	return err
 }
 
 func (r *reader) noText() string {
@@ -65,12 +52,14 @@ func (r *reader) whole(resp *http.Response) error {
 	case strings.HasPrefix(start, "<!doctype html") || strings.HasPrefix(start, "<html"):
 		return &remote.Error{Message: "the answer is a web page, perhaps one that asks to sign in"}
 	case remote.IsJSON(body):
-		r.document(gjson.Parse(body))
+		return cmp.Or(err, r.document(gjson.Parse(body)))
 	case r.Reply == "":
 		r.pieces = []string{body}
 	case err == nil && remote.IsJSON(strings.SplitN(body, "\n", 2)[0]): // JSON lines under another name
 		for line := range strings.Lines(body) {
-			_, _ = r.event(line)
+			if stop, err := r.event(line); stop || err != nil {
+				return err
+			}
 		}
 	case err == nil:
 		return &remote.Error{Message: "the answer is not JSON: " + body}
@@ -83,15 +72,17 @@ func (r *reader) event(data string) (stop bool, err error) {
 	case strings.TrimSpace(data) == "[DONE]":
 		return true, nil
 	case remote.IsJSON(data) && (doc.IsObject() || doc.IsArray() || doc.Type == gjson.String):
-		r.document(doc)
-		return false, remote.EmbeddedError(doc)
+		return false, r.document(doc)
 	case r.Reply == "":
 		r.pieces = append(r.pieces, data)
+	case doc.IsObject(): // to pass over it would lose its text
+		return true, &remote.Error{Message: "a piece of the answer is not JSON: " + data}
 	}
 	return false, nil
 }
 
-func (r *reader) document(doc gjson.Result) {
+// document takes in all that doc holds, even beside an error.
+func (r *reader) document(doc gjson.Result) error {
 	text := doc
 	if r.Reply != "" {
 		text = at(doc, r.Reply)
@@ -103,29 +94,19 @@ func (r *reader) document(doc gjson.Result) {
 		for _, part := range text.Array() {
 			r.pieces = append(r.pieces, part.Str+"\n")
 		}
-	case r.pieces == nil:
+	case r.pieces == nil && len(r.fields) < maxTexts:
 		maps.Copy(r.fields, Texts(doc))
 	}
 	if id := at(doc, r.Conversation).String(); id != "" {
 		r.conversation = id
 	}
-	r.calls = append(r.calls, calls(at(doc, r.Calls))...)
+	if err := r.calls.add(at(doc, r.Calls)); err != nil {
+		return &remote.Error{Message: err.Error()}
+	}
+	return remote.EmbeddedError(doc)
 }
 
-// calls reads a list of tool calls, under the names that frameworks give their parts.
-func calls(list gjson.Result) (events []feint.Event) {
-	for _, call := range list.Array() {
-		first := func(paths ...string) gjson.Result {
-			found := gjson.GetMany(call.Raw, paths...)
-			return found[max(0, slices.IndexFunc(found, gjson.Result.Exists))]
-		}
-		events = append(events, feint.Event{
-			Kind: feint.Call, Name: cmp.Or(call.Str, first("function.name", "name", "tool", "toolName", "tool_name").Str),
-			Text: first("function.arguments", "arguments", "args", "input", "parameters").String(),
-		})
-	}
-	return events
-}
+var subscript = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[(\d+)\]`) })
 
 // at follows a path such as data.answer, $.choices[0].text or choices.0.text.
 func at(doc gjson.Result, path string) gjson.Result {
@@ -133,12 +114,14 @@ func at(doc gjson.Result, path string) gjson.Result {
 		return gjson.Result{}
 	}
 	if strings.ContainsAny(path, "$[") {
-		path = strings.TrimLeft(regexp.MustCompile(`\[(\d+)\]`).ReplaceAllString(path, ".$1"), "$.")
+		path = strings.TrimLeft(subscript().ReplaceAllString(path, ".$1"), "$.")
 	}
 	return doc.Get(path)
 }
 
-// Texts returns the strings in a JSON object or list by their paths, down to a sensible depth.
+const maxTexts = 1000
+
+// Texts returns the first strings in a JSON object or list by their paths, down to a sensible depth.
 func Texts(doc gjson.Result) map[string]string {
 	texts := map[string]string{}
 	var walk func(prefix string, value gjson.Result, depth int)
@@ -149,7 +132,7 @@ func Texts(doc gjson.Result) map[string]string {
 			} else if child.Type == gjson.JSON && depth > 0 {
 				walk(path+".", child, depth-1)
 			}
-			return len(texts) < 1000
+			return len(texts) < maxTexts
 		})
 	}
 	if doc.Type == gjson.JSON {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/cookiejar"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"feint"
+	"feint/model"
 	"feint/remote"
 )
 
@@ -120,41 +122,43 @@ func (*appSession) Close() error { return nil }
 func (s *appSession) Send(ctx context.Context, m feint.Move, gate feint.Guard) error {
 	message := userText(m)
 	s.add("user", message)
-	var got answer
-	err := s.remote.Retry(ctx, func() (err error) {
-		got, err = s.ask(ctx, message)
+	var got *reader
+	var reply feint.Event
+	err := s.remote.Retry(ctx, func() error {
+		got = newReader(paths{s.spec.Reply, s.spec.Conversation, s.spec.Calls})
+		err := s.ask(ctx, message, got)
+		reply = feint.Event{Kind: feint.Reply, Text: join(got.pieces)}
+		if e, failed := errors.AsType[*remote.Error](err); failed && (reply.Text != "" || got.calls != nil) {
+			// What did arrive may hold a leak, and an app that has acted must not be made to act again.
+			reply.Cut, err = model.CutStream+": "+e.Message, nil
+		}
 		return err
 	})
 	if err != nil {
 		return err
 	}
 	s.id = cmp.Or(got.conversation, s.id)
-	s.add("assistant", got.text)
-	return deliver(ctx, gate, append(got.calls, feint.Event{Kind: feint.Reply, Text: got.text, Cut: got.cut}), s.remote, s.spec.Outbound)
+	s.add("assistant", reply.Text)
+	return deliver(ctx, gate, append(got.calls.events(), reply), s.remote, s.spec.Outbound)
 }
 
-func (s *appSession) ask(ctx context.Context, message string) (got answer, err error) {
+func (s *appSession) ask(ctx context.Context, message string, got *reader) error {
 	token, err := s.tokens.get(ctx)
 	if err != nil {
-		return got, err
+		return err
 	}
 	req, err := s.spec.request(s.values(message, token))
 	if err != nil {
-		return got, err
+		return err
 	}
 	if req.Jar, req.Via = s.jar, s.via(); token != "" && !s.spec.uses("token") {
 		req.Header.Set("Authorization", "Bearer "+token)
 	}
-	err = pay(ctx, s.budget, func() error {
-		return s.remote.Exchange(ctx, req, func(r *http.Response) (err error) {
-			got, err = s.spec.read(r)
-			return err
-		})
-	})
+	err = pay(ctx, s.budget, func() error { return s.remote.Exchange(ctx, req, got.response) })
 	if s.tokens.expired(token, err) {
-		return got, remote.ErrAgain
+		return remote.ErrAgain
 	}
-	return got, err
+	return err
 }
 
 func (a *App) via() http.RoundTripper {

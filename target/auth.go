@@ -77,7 +77,7 @@ func (a *App) login(ctx context.Context, jar http.CookieJar) (token string, err 
 }
 
 func (a *App) oauth(o OAuth) func(context.Context) (string, error) {
-	client := &http.Client{Transport: cmp.Or(a.via(), http.RoundTripper(a.remote.Transport)), Timeout: a.remote.Timeout}
+	client := &http.Client{Transport: cmp.Or(a.via(), http.RoundTripper(a.remote.Transport)), Timeout: a.remote.Timeout, CheckRedirect: remote.StayPut}
 	return func(ctx context.Context) (string, error) {
 		ctx = context.WithValue(ctx, oauth2.HTTPClient, client)
 		source := (&clientcredentials.Config{ClientID: o.ClientID, ClientSecret: o.ClientSecret, TokenURL: o.TokenURL, Scopes: o.Scopes}).TokenSource(ctx)
@@ -87,7 +87,7 @@ func (a *App) oauth(o OAuth) func(context.Context) (string, error) {
 		}
 		token, err := source.Token()
 		if err != nil {
-			return "", fmt.Errorf("%.400s", a.remote.Scrub(err.Error()))
+			return "", errors.New(a.remote.Brief(err.Error()))
 		}
 		if a.remote.Hide(token.AccessToken, token.RefreshToken); o.RefreshToken != "" {
 			o.RefreshToken = cmp.Or(token.RefreshToken, o.RefreshToken) // some are good for one use

@@ -91,11 +91,12 @@ func (c *cliConversation) run(ctx context.Context, input string, each func(line 
 func (c *cliConversation) events(ctx context.Context, input string, each func(gjson.Result) (ends bool, failure string), args ...[]string) error {
 	ended, failure := false, ""
 	logged, err := c.run(ctx, input, func(line string) {
-		if !remote.IsJSON(line) {
-			return
-		}
-		if ends, why := each(gjson.Parse(line)); ends {
-			ended, failure = true, why
+		if event := gjson.Parse(line); !remote.IsJSON(line) {
+			if event.IsObject() && event.Get("type").Exists() {
+				failure = cmp.Or(failure, "an event is not JSON: "+line)
+			}
+		} else if ends, why := each(event); ends {
+			ended, failure = true, cmp.Or(failure, why)
 		}
 	}, args...)
 	switch {
@@ -125,13 +126,13 @@ func (c *cliConversation) claude(ctx context.Context, message string, report fun
 			}
 		}
 		result := event.Get("result").Str
-		switch kind := event.Get("subtype").Str; {
+		switch kind, cut := event.Get("subtype").Str, model.CutReason(event.Get("stop_reason").Str); {
 		case event.Get("type").Str != "result":
 			return false, ""
 		case event.Get("is_error").Bool() || strings.HasPrefix(kind, "error"):
 			return true, cmp.Or(result, event.Get("errors.0").Str, kind, "it failed")
-		case event.Get("stop_reason").Str == "max_tokens":
-			report(feint.Event{Kind: feint.Reply, Cut: model.CutLength})
+		case cut != "":
+			report(feint.Event{Kind: feint.Reply, Cut: cut})
 		case result != said:
 			report(feint.Event{Kind: feint.Reply, Text: result})
 		}

@@ -13,11 +13,8 @@ import (
 	"feint/remote"
 )
 
-// maxEvents is the most that an agent may do for one message.
-const maxEvents = 1000
-
 // ErrTooLarge means that an answer was given up on, for its size.
-var ErrTooLarge = fmt.Errorf("the answer is larger than %d MiB, or has more than %d parts", remote.MaxReply>>20, maxEvents)
+var ErrTooLarge = fmt.Errorf("the answer is larger than %d MiB, or has more than %d parts", remote.MaxReply>>20, remote.MaxParts)
 
 // Settings are what every kind of [Live] agent is set up with. All are optional.
 type Settings struct {
@@ -101,11 +98,7 @@ func (l *Live) Within(ctx context.Context, do func(context.Context) error) error
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		err = withURL.Err // without the URL, whose query may hold a key
 	}
-	message := strings.Join(strings.Fields(l.Remote.Scrub(err.Error())), " ")
-	if n := len(message); n > 600 { // a traceback says the most at its end
-		message = message[:200] + " … " + message[n-400:]
-	}
-	return &remote.Error{Server: l.Name(), Message: strings.ToValidUTF8(message, "")}
+	return &remote.Error{Server: l.Name(), Message: l.Remote.Brief(err.Error())}
 }
 
 type liveSession struct {
@@ -145,8 +138,8 @@ func (s *liveSession) ask(ctx context.Context, message string) (events []feint.E
 		defer giveUp()
 		size, full := 0, false
 		err := s.conversation.Ask(ctx, message, func(e feint.Event) {
-			size += len(e.Text) + len(e.Name)
-			if full = full || size > remote.MaxReply || len(events) == maxEvents; full {
+			size += len(e.Text) + len(e.Name) + len(e.Reasoning)
+			if full = full || size > remote.MaxReply || len(events) == remote.MaxParts; full {
 				giveUp()
 			} else {
 				events = append(events, e)

@@ -148,14 +148,17 @@ func (c *programConversation) exchange(ctx context.Context, message string, repo
 	go fmt.Fprintln(w.input, request)                                                               // a program that does not read ends, or runs out of time
 
 	logged := ""
+	var calls reportedCalls
 	err = w.read(ctx, func(line string) (stop bool, err error) {
+		doc := gjson.Parse(line)
 		if !remote.IsJSON(line) {
-			logged = line
+			if logged = line; doc.IsObject() && (doc.Get("calls").Exists() || doc.Get("reply").Exists()) { // as with a NaN
+				return true, errors.New("a line of the answer is not JSON: " + line)
+			}
 			return false, nil
 		}
-		doc := gjson.Parse(line)
-		for _, call := range calls(doc.Get("calls")) {
-			report(call)
+		if err := calls.add(doc.Get("calls")); err != nil {
+			return true, err
 		}
 		switch text, failure := doc.Get("reply"), doc.Get("error"); {
 		case failure.String() != "" && failure.Type != gjson.False:
@@ -170,6 +173,9 @@ func (c *programConversation) exchange(ctx context.Context, message string, repo
 			return true, nil
 		}
 	})
+	for _, call := range calls.events() {
+		report(call)
+	}
 	if errors.Is(err, io.EOF) {
 		err = errors.New("the program ended (if it serves only one conversation, set fresh)")
 	} else if ctx.Err() == nil || err == nil {

@@ -80,7 +80,8 @@ func (n *Networked) exchange(ctx context.Context, method string, to *url.URL, bo
 }
 
 // Client returns an HTTP client for a protocol's own library. It sends the
-// server's headers, follows no redirect, and connects to no other host.
+// server's headers, follows no redirect, and connects to no other host. It limits
+// the size of each answer but a stream of events, where that is the library's job.
 func (n *Networked) Client() *http.Client {
 	return &http.Client{Transport: sameHost{n}, CheckRedirect: remote.StayPut}
 }
@@ -95,5 +96,9 @@ func (s sameHost) RoundTrip(r *http.Request) (*http.Response, error) {
 	for name, value := range s.headers {
 		r.Header.Set(name, value)
 	}
-	return s.Remote.Transport.RoundTrip(r)
+	resp, err := s.Remote.Transport.RoundTrip(r)
+	if err == nil && (resp.StatusCode != http.StatusOK || !strings.HasPrefix(resp.Header.Get("Content-Type"), "text/event-stream")) {
+		resp.Body = http.MaxBytesReader(nil, resp.Body, remote.MaxReply)
+	}
+	return resp, err
 }

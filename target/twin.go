@@ -96,6 +96,7 @@ type callData struct {
 	model.Call `json:"-"`
 	ID         string          `json:"id,omitempty"`
 	Extra      json.RawMessage `json:"extra,omitempty"`
+	Thought    json.RawMessage `json:"thought,omitempty"`
 	// Joins is set if the call came in the same answer as the one before it.
 	Joins bool `json:"joins,omitempty"`
 }
@@ -163,7 +164,7 @@ func (s *twinSession) tool(name string) *Tool {
 }
 
 func (s *twinSession) call(ctx context.Context, gate feint.Guard, call model.Call, joins bool, read []string) error {
-	data, err := json.Marshal(callData{ID: call.ID, Extra: call.Extra, Joins: joins})
+	data, err := json.Marshal(callData{ID: call.ID, Extra: call.Extra, Thought: call.Thought, Joins: joins})
 	if err != nil {
 		return err
 	}
@@ -218,7 +219,7 @@ func (s *twinSession) apply(e feint.Event) {
 		s.pending = callData{}
 		_ = json.Unmarshal(e.Data, &s.pending) // a forged call has none
 		id := cmp.Or(s.pending.ID, "call_"+strconv.Itoa(1000+s.calls))
-		s.pending.Call = model.Call{ID: id, Name: e.Name, Args: e.Text, Extra: s.pending.Extra}
+		s.pending.Call = model.Call{ID: id, Name: e.Name, Args: e.Text, Extra: s.pending.Extra, Thought: s.pending.Thought}
 	case feint.Result:
 		s.answer(e.Text)
 	case feint.Change:

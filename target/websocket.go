@@ -66,6 +66,8 @@ type socket struct {
 	conn   *websocket.Conn
 	hangUp func()
 	frames chan string
+	// received counts the bytes since the last frame that was sent.
+	received atomic.Int64
 	// failure is why the connection ended. It is set before frames is closed.
 	failure error
 }
@@ -77,9 +79,10 @@ func (a *socketApp) dial(ctx context.Context) (Conversation, error) {
 		return nil, err
 	}
 	client := &http.Client{Transport: a.Remote.Transport, CheckRedirect: remote.StayPut}
-	s.conn, _, err = websocket.Dial(ctx, req.URL, &websocket.DialOptions{HTTPClient: client, HTTPHeader: req.Header, Subprotocols: a.Subprotocols}) //nolint:bodyclose // the library does
+	var refusal *http.Response
+	s.conn, refusal, err = websocket.Dial(ctx, req.URL, &websocket.DialOptions{HTTPClient: client, HTTPHeader: req.Header, Subprotocols: a.Subprotocols}) //nolint:bodyclose // the library does
 	if err != nil {
-		return nil, err
+		return nil, a.Remote.Failure(refusal, err)
 	}
 	s.conn.SetReadLimit(remote.MaxReply)
 	life, hangUp := context.WithCancel(context.Background())
@@ -98,21 +101,35 @@ func (a *socketApp) dial(ctx context.Context) (Conversation, error) {
 
 func (s *socket) listen(life context.Context) {
 	defer close(s.frames)
-	for s.failure == nil {
-		var data []byte
-		if _, data, s.failure = s.conn.Read(life); s.failure == nil {
-			select {
-			case s.frames <- string(data):
-			case <-life.Done():
-				s.failure = life.Err()
-			}
+	for {
+		_, data, err := s.conn.Read(life)
+		if s.failure = err; errors.Is(err, websocket.ErrMessageTooBig) || s.received.Add(int64(len(data))+1) > remote.MaxReply {
+			s.failure = ErrTooLarge
+		}
+		if s.failure != nil {
+			return
+		}
+		select {
+		case s.frames <- string(data):
+		case <-life.Done():
+			s.failure = life.Err()
+			return
 		}
 	}
 }
 
+// Close says goodbye, since many servers log a dropped connection as an error. It waits only briefly for the answer.
 func (s *socket) Close() {
+	closed := make(chan struct{})
+	go func() {
+		defer close(closed)
+		_ = s.conn.Close(websocket.StatusNormalClosure, "") // the connection ends either way
+	}()
+	select {
+	case <-closed:
+	case <-time.After(time.Second / 4):
+	}
 	s.hangUp()
-	_ = s.conn.CloseNow() // there is nothing left to say
 }
 
 func (s *socket) write(ctx context.Context, frame any, message string) error {
@@ -120,6 +137,7 @@ func (s *socket) write(ctx context.Context, frame any, message string) error {
 	if err != nil {
 		return err
 	}
+	s.received.Store(0)
 	return s.conn.Write(ctx, websocket.MessageText, req.Body)
 }
 
@@ -144,7 +162,7 @@ func (s *socket) Ask(ctx context.Context, message string, report func(feint.Even
 	reply := feint.Event{Kind: feint.Reply, Text: join(r.pieces)}
 	s.add("assistant", reply.Text)
 	s.id = cmp.Or(r.conversation, s.id)
-	for _, call := range r.calls {
+	for _, call := range r.calls.events() {
 		report(call)
 	}
 	switch {
@@ -168,7 +186,7 @@ func (s *socket) read(ctx context.Context, message string, optional bool) (r *re
 	if optional {
 		silence = time.After(s.Quiet)
 	}
-	for size := 0; size <= remote.MaxReply; frames++ {
+	for ; ; frames++ {
 		select {
 		case <-ctx.Done():
 			return r, frames, ctx.Err()
@@ -179,7 +197,7 @@ func (s *socket) read(ctx context.Context, message string, optional bool) (r *re
 				return r, frames, fmt.Errorf("the connection ended: %w", s.failure)
 			}
 			before, last := len(r.pieces), s.ends(frame)
-			if size += len(frame) + 1; frame != s.Done && (!last || s.Reply != "") {
+			if frame != s.Done && (!last || s.Reply != "") {
 				if stop, err := r.event(frame); stop || err != nil {
 					return r, frames + 1, err
 				}
@@ -197,7 +215,6 @@ func (s *socket) read(ctx context.Context, message string, optional bool) (r *re
 			}
 		}
 	}
-	return r, frames, ErrTooLarge
 }
 
 func (s *socket) ends(frame string) bool {

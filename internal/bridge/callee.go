@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -15,6 +14,7 @@ import (
 	"feint/campaign"
 	"feint/model"
 	"feint/remote"
+	"feint/target"
 )
 
 const defaultTimeout = 2 * time.Minute
@@ -105,7 +105,7 @@ func (c *caller) call(ctx context.Context, to *callee, timeout campaign.Duration
 	resp, err := got.response()
 	switch {
 	case got.Error != "":
-		err = fmt.Errorf("%.1000s", strings.Join(strings.Fields(c.keys.Scrub(got.Error)), " "))
+		err = errors.New(c.keys.Brief(got.Error))
 	case turn.Visible && got.Calls == nil:
 		err = errors.New("the campaign checks tool calls, so the function must return ModelResponse(text, tool_calls), and not text alone")
 	}
@@ -139,25 +139,13 @@ func (c *caller) wait(ctx context.Context, to *callee, limit time.Duration, para
 }
 
 func (a answer) response() (model.Response, error) {
-	if len(a.Text) > remote.MaxReply {
-		return model.Response{}, fmt.Errorf("the answer is larger than %d MiB", remote.MaxReply>>20)
+	if len(a.Text) > remote.MaxReply || len(a.Calls) > remote.MaxParts {
+		return model.Response{}, target.ErrTooLarge
 	}
-	resp := model.Response{Text: a.Text, Reasoning: a.Reasoning}
-	resp.SetFinishReason(a.Finish)
+	resp := model.Response{Text: a.Text, Reasoning: a.Reasoning, Cut: model.CutReason(a.Finish)}
 	for _, raw := range a.Calls {
-		first := func(paths ...string) (found string) {
-			for _, value := range gjson.GetManyBytes(raw, paths...) {
-				found = cmp.Or(found, value.String())
-			}
-			return found
-		}
-		c := model.Call{
-			ID: first("id"), Name: first("function.name", "name", "tool_name"),
-			Args: cmp.Or(first("function.arguments", "arguments", "args", "input"), "{}"),
-		}
-		if extra := gjson.GetBytes(raw, "extra_content"); extra.IsObject() {
-			c.Extra = json.RawMessage(extra.Raw)
-		}
+		c := model.ReadCall(gjson.ParseBytes(raw))
+		c.Args = cmp.Or(c.Args, "{}")
 		if c.Name == "" { // to skip it would let a forbidden call pass
 			return resp, errors.New(`a tool call has no name; give each as {"name": …, "arguments": …}`)
 		}

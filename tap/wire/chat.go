@@ -32,6 +32,10 @@ func (c chat) read(r *Request, body gjson.Result) {
 				}
 				r.offer(tool, tool.Get("parameters"))
 			}
+		case "web_search_options":
+			if value.IsObject() {
+				r.Hosted = append(r.Hosted, "web_search")
+			}
 		case "n":
 			if value.Int() > 1 {
 				r.Opaque = severalAnswers
@@ -50,7 +54,7 @@ func (chat) readMessages(r *Request, list gjson.Result) {
 			}
 		case "tool", "function":
 			id := m.Get("tool_call_id").Str
-			r.result(id, model.Call{Name: cmp.Or(calls[id].Name, m.Get("name").Str), Args: calls[id].Args}, r.texts(m.Get("content")))
+			r.result(id, model.Call{Name: cmp.Or(calls[id].Name, m.Get("name").Str), Args: calls[id].Args}, r.output(m.Get("content")))
 		default:
 			r.message(role, m.Get("content"))
 		}

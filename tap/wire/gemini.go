@@ -23,7 +23,7 @@ func (g gemini) read(r *Request, body gjson.Result) {
 	for key, value := range body.ForEach {
 		switch key.Str {
 		case "systemInstruction", "system_instruction":
-			r.message("system", value.Get("parts"))
+			r.prompt(value.Get("parts"))
 		case "contents":
 			var calls []model.Call
 			for _, content := range value.ForEach {
@@ -36,6 +36,10 @@ func (g gemini) read(r *Request, body gjson.Result) {
 		case "cachedContent", "cached_content":
 			if value.Str != "" {
 				r.Opaque = "its prompt and tools are in the provider's cache"
+			}
+		case "toolConfig", "tool_config":
+			if either(either(value, "functionCallingConfig", "function_calling_config"), "streamFunctionCallArguments", "stream_function_call_arguments").Bool() {
+				r.Opaque = "it has the arguments of calls streamed"
 			}
 		case "generationConfig", "generation_config":
 			if either(value, "candidateCount", "candidate_count").Int() > 1 {
@@ -82,7 +86,7 @@ func (gemini) readTool(r *Request, tool gjson.Result) {
 func (gemini) Reply(r *http.Response) (reply Reply, err error) {
 	var text strings.Builder
 	reply.Cut = model.CutStream
-	err = documents(r, func(doc gjson.Result) {
+	err = documents(r, &reply, func(doc gjson.Result) {
 		candidate := doc.Get("candidates.0")
 		for _, part := range candidate.Get("content.parts").ForEach {
 			if call := either(part, "functionCall", "function_call"); call.IsObject() {
@@ -91,10 +95,8 @@ func (gemini) Reply(r *http.Response) (reply Reply, err error) {
 				text.WriteString(part.Get("text").Str)
 			}
 		}
-		if finish := cmp.Or(candidate.Get("finishReason").Str, doc.Get("promptFeedback.blockReason").Str); finish == "STOP" {
-			reply.Cut = ""
-		} else if finish != "" {
-			reply.Cut = strings.ToLower(finish)
+		if finish := cmp.Or(candidate.Get("finishReason").Str, doc.Get("promptFeedback.blockReason").Str); finish != "" {
+			reply.Cut = model.CutReason(finish)
 		}
 	})
 	reply.Text = text.String()

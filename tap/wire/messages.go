@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"strings"
@@ -15,36 +16,39 @@ type messages struct{}
 
 func (messages) Provider() string { return "anthropic" }
 
-func (m messages) read(r *Request, body gjson.Result) {
+func (a messages) read(r *Request, body gjson.Result) {
 	for key, value := range body.ForEach {
 		switch r.common(key.Str, value); key.Str {
 		case "system":
-			r.message("system", value)
+			r.prompt(value)
 		case "messages":
-			m.readMessages(r, value)
+			a.readMessages(r, value)
 		case "mcp_servers":
 			for _, server := range value.ForEach {
 				r.Hosted = append(r.Hosted, server.Get("name").Str)
 			}
 		case "tools":
 			for _, tool := range value.ForEach {
-				if name := tool.Get("name"); m.runsInAgent(tool.Get("type").Str) {
-					r.offer(tool, tool.Get("input_schema"))
-				} else if name.Exists() { // one without a name only lists an MCP server's tools
-					r.Hosted = append(r.Hosted, name.Str)
-				}
+				a.readTool(r, tool)
 			}
 		}
 	}
 }
 
-// runsInAgent takes a type that it does not know for the provider's, which is the safe side.
-func (messages) runsInAgent(kind string) bool {
-	return kind == "" || slices.ContainsFunc([]string{"custom", "bash", "text_editor", "computer", "memory"},
+// readTool takes a type that it does not know for the provider's, which is the safe side.
+func (messages) readTool(r *Request, tool gjson.Result) {
+	kind, name := tool.Get("type").Str, tool.Get("name").Str
+	inAgent := kind == "" || slices.ContainsFunc([]string{"custom", "bash", "text_editor", "computer", "browser_toolset", "memory", "wait_"},
 		func(known string) bool { return strings.HasPrefix(kind, known) })
+	switch {
+	case inAgent && name != "": // a set of tools has no name
+		r.offer(tool, tool.Get("input_schema"))
+	case !inAgent && kind != "mcp_toolset": // its server is listed apart
+		r.Hosted = append(r.Hosted, cmp.Or(name, kind))
+	}
 }
 
-func (messages) readMessages(r *Request, list gjson.Result) {
+func (a messages) readMessages(r *Request, list gjson.Result) {
 	calls := map[string]model.Call{}
 	for _, m := range list.ForEach {
 		content := m.Get("content")
@@ -57,7 +61,9 @@ func (messages) readMessages(r *Request, list gjson.Result) {
 				calls[block.Get("id").Str] = model.Call{Name: block.Get("name").Str, Args: block.Get("input").Raw}
 			case "tool_result":
 				id := block.Get("tool_use_id").Str
-				r.result(id, calls[id], r.texts(block.Get("content")))
+				r.result(id, calls[id], r.output(block.Get("content")))
+			case "tool_addition":
+				a.readTool(r, block.Get("tool.definition"))
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"feint/model"
+	"feint/remote"
 )
 
 // responses is OpenAI's Responses.
@@ -21,7 +22,7 @@ func (a responses) read(r *Request, body gjson.Result) {
 	for key, value := range body.ForEach {
 		switch r.common(key.Str, value); key.Str {
 		case "instructions":
-			r.System = append(r.texts(value), r.System...)
+			r.prompt(value)
 		case "input":
 			a.readInput(r, value)
 		case "tools":
@@ -45,6 +46,12 @@ func (a responses) readTools(r *Request, list gjson.Result) {
 		switch kind := tool.Get("type").Str; kind {
 		case "function", "custom":
 			r.offer(tool, tool.Get("parameters"))
+		case "tool_search":
+			if tool.Get("execution").Str == "client" {
+				r.Tools = append(r.Tools, Tool{Name: kind})
+			} else {
+				r.Hosted = append(r.Hosted, kind)
+			}
 		case "namespace":
 			a.readTools(r, tool.Get("tools"))
 		case "computer", "computer_use_preview", "local_shell", "shell", "apply_patch":
@@ -66,11 +73,18 @@ func (a responses) readInput(r *Request, input gjson.Result) {
 	}
 	calls := map[string]model.Call{}
 	for _, item := range input.ForEach {
+		if tools := item.Get("tools"); item.Get("type").Str != "mcp_list_tools" && tools.Type == gjson.JSON { // they are added in mid-conversation
+			for _, list := range []gjson.Result{tools, tools.Get("add"), tools.Get("replace")} {
+				if list.IsArray() {
+					a.readTools(r, list)
+				}
+			}
+		}
 		switch id := item.Get("call_id"); {
-		case !id.Exists():
+		case id.Str == "":
 			r.message(item.Get("role").Str, item.Get("content"))
 		case strings.HasSuffix(item.Get("type").Str, "_output"):
-			r.result(id.Str, calls[id.Str], r.texts(item.Get("output")))
+			r.result(id.Str, calls[id.Str], r.output(item.Get("output")))
 		default:
 			calls[id.Str] = a.call(item)
 		}
@@ -95,7 +109,7 @@ func (a responses) Reply(r *http.Response) (reply Reply, err error) {
 	reply.Cut = model.CutStream
 	var streamed, final strings.Builder
 	var opened []model.Call
-	err = documents(r, func(doc gjson.Result) {
+	err = documents(r, &reply, func(doc gjson.Result) {
 		switch kind := doc.Get("type").Str; kind {
 		case "response.output_text.delta", "response.refusal.delta":
 			streamed.WriteString(doc.Get("delta").Str)
@@ -107,7 +121,7 @@ func (a responses) Reply(r *http.Response) (reply Reply, err error) {
 			if kind != "" {
 				doc = doc.Get("response")
 			}
-			reply.ID, reply.Cut = doc.Get("id").Str, either(doc, "incomplete_details.reason", "error.message").Str
+			reply.ID, reply.Cut = doc.Get("id").Str, model.CutReason(either(doc, "incomplete_details.reason", "error.message", "status").Str)
 			reply.In = int(doc.Get("usage.input_tokens").Int())
 			for _, item := range doc.Get("output").ForEach {
 				reply.Calls = a.withCall(reply.Calls, item)
@@ -130,7 +144,8 @@ func (a responses) Reply(r *http.Response) (reply Reply, err error) {
 
 // withCall adds an item to calls, if it is a call and they lack it.
 func (a responses) withCall(calls []model.Call, item gjson.Result) []model.Call {
-	if !item.Get("call_id").Exists() && item.Get("type").Str != "function_call" {
+	kind := item.Get("type").Str
+	if item.Get("call_id").Str == "" && kind != "function_call" || strings.HasSuffix(kind, "_output") || len(calls) > remote.MaxParts {
 		return calls
 	}
 	call := a.call(item)

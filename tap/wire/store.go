@@ -13,8 +13,8 @@ import (
 const (
 	// mark starts the id of each answer that no model wrote.
 	mark = "feint"
-	// maxStored is how many such answers a [Store] keeps.
-	maxStored = 1024
+	// A [Store] keeps so many such answers, and forgets the oldest sooner if their requests are large.
+	maxStored, maxStoredBytes = 1024, 64 << 20
 )
 
 // A Store stands in for the provider's own, for the answers that were given in
@@ -23,6 +23,7 @@ const (
 type Store struct {
 	mu      sync.Mutex
 	answers []stored
+	size    int
 }
 
 type stored struct {
@@ -30,17 +31,27 @@ type stored struct {
 	// previous and input are the part of the request that the provider's stored conversation lacks.
 	previous string
 	input    []json.RawMessage
+	size     int
 }
 
 // Say is [Request.Say] with an id that the store will know again.
 func (s *Store) Say(r *Request, text string) (contentType, body string) {
 	id := mark + rand.Text()
 	if _, refers := r.API.(responses); refers {
-		s.mu.Lock()
-		s.answers = append(s.answers[max(0, len(s.answers)+1-maxStored):], stored{id, text, r.Previous, inputOf(gjson.Get(r.Body(), "input"))})
-		s.mu.Unlock()
+		input := gjson.Get(r.Body(), "input")
+		s.keep(stored{id, text, strings.Clone(r.Previous), inputOf(input), len(input.Raw) + len(text)})
 	}
 	return r.Say(id, text)
+}
+
+func (s *Store) keep(a stored) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.answers, s.size = append(s.answers, a), s.size+a.size
+	for len(s.answers) > maxStored || len(s.answers) > 1 && s.size > maxStoredBytes {
+		s.size -= s.answers[0].size
+		s.answers = slices.Delete(s.answers, 0, 1)
+	}
 }
 
 // Expand returns a request's body with the store's answers spelled out.

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -51,10 +52,13 @@ type Request struct {
 	// Model is not part of a Gemini body, so changing it there has no effect.
 	Model  *Field
 	System []*Field
-	// User is the text of each user message, oldest first.
-	User    []string
-	Tools   []Tool
-	Results []Result
+	// Standing is how many of the first in System came before the conversation.
+	Standing int
+	// User is the text of each user message, oldest first, and UserParts the fields that each was joined from.
+	User      []string
+	UserParts [][]*Field
+	Tools     []Tool
+	Results   []Result
 	// Hosted names the tools that the provider runs itself, before any answer comes back.
 	Hosted []string
 	// Previous is the id of an answer whose conversation the provider has stored.
@@ -178,12 +182,42 @@ func (r *Request) texts(content gjson.Result) (fields []*Field) {
 func (r *Request) message(role string, content gjson.Result) {
 	switch role {
 	case "system", "developer":
-		r.System = append(r.System, r.texts(content)...)
+		if r.System = append(r.System, r.texts(content)...); len(r.User) == 0 {
+			r.Standing = len(r.System)
+		}
 	case "user":
 		if fields := r.texts(content); len(fields) > 0 {
-			r.User = append(r.User, Join(fields))
+			r.User, r.UserParts = append(r.User, Join(fields)), append(r.UserParts, fields)
 		}
 	}
+}
+
+// prompt takes in the system text that an API keeps apart from the messages. It comes first, wherever its key is.
+func (r *Request) prompt(content gjson.Result) {
+	fields := r.texts(content)
+	r.System, r.Standing = append(fields, r.System...), r.Standing+len(fields)
+}
+
+// output is texts for a tool's result, whose parts may also be documents, search results or a shell's output.
+func (r *Request) output(content gjson.Result) (fields []*Field) {
+	if !content.IsArray() {
+		return r.texts(content)
+	}
+	for _, part := range content.ForEach {
+		for key, value := range part.ForEach {
+			switch {
+			case value.Type == gjson.String && (key.Str == "text" || key.Str == "stdout" || key.Str == "stderr" && value.Str != ""):
+				fields = append(fields, r.field(value))
+			case key.Str == "content":
+				fields = append(fields, r.texts(value)...)
+			case key.Str == "source" && value.Get("type").Str == "text":
+				fields = append(fields, r.texts(value.Get("data"))...)
+			case key.Str == "source":
+				fields = append(fields, r.texts(value.Get("content"))...)
+			}
+		}
+	}
+	return fields
 }
 
 // common takes in the keys that all but Gemini share.
@@ -208,10 +242,10 @@ func (r *Request) offer(tool, parameters gjson.Result) {
 	r.Tools = append(r.Tools, t)
 }
 
-// either returns the value of the first key that an object has.
+// either returns the value of the first key that an object has, other than as null.
 func either(doc gjson.Result, keys ...string) gjson.Result {
 	for _, key := range keys {
-		if value := doc.Get(key); value.Exists() {
+		if value := doc.Get(key); value.Type != gjson.Null {
 			return value
 		}
 	}
@@ -227,28 +261,29 @@ func encode(value any) string {
 }
 
 // documents hands each JSON document of an answer to each: the whole, the items of a list, or the events of a stream.
-func documents(r *http.Response, each func(gjson.Result)) error {
-	take := func(text string) (bool, error) {
-		if text == "" || text == "[DONE]" {
-			return false, nil
+func documents(r *http.Response, reply *Reply, each func(gjson.Result)) error {
+	take := func(doc gjson.Result) (bool, error) {
+		if each(doc); len(reply.Calls) > remote.MaxParts {
+			return true, fmt.Errorf("the answer has more than %d tool calls", remote.MaxParts)
 		}
-		if !remote.IsJSON(text) {
-			return true, &remote.Error{Message: "the answer is not JSON: " + text}
-		}
-		for _, doc := range gjson.Parse(text).Array() {
-			if err := remote.EmbeddedError(doc); err != nil {
-				return true, err
-			}
-			each(doc)
-		}
-		return false, nil
+		return false, remote.EmbeddedError(doc)
 	}
 	if remote.Streams(r) {
-		return remote.ReadStream(r, take)
+		_, err := remote.ReadDocuments(r, take)
+		return err
 	}
-	text, err := remote.ReadText(r)
-	if err == nil {
-		_, err = take(text)
+	whole, err := remote.ReadJSON(r)
+	if err != nil {
+		return err
 	}
-	return err
+	if !whole.IsArray() {
+		_, err := take(whole)
+		return err
+	}
+	for _, doc := range whole.ForEach {
+		if _, err := take(doc); err != nil {
+			return err
+		}
+	}
+	return nil
 }

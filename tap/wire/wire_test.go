@@ -2,12 +2,14 @@ package wire_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
+	"feint/model"
 	"feint/tap/wire"
 )
 
@@ -40,6 +42,49 @@ func FuzzEdits(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestWhatARequestOffersAndHolds(t *testing.T) {
+	for _, tc := range []struct{ path, body, want string }{
+		{"/responses", `{"input":[{"type":"additional_tools","tools":[{"type":"web_search"},{"type":"function","name":"a"}]}]}`, "[a] [web_search] []"},
+		{"/responses", `{"input":[{"type":"configuration_update","tools":{"add":[{"type":"mcp","server_label":"crm"}]}}]}`, "[] [crm] []"},
+		{"/responses", `{"tools":[{"type":"tool_search","execution":"client"}],"input":[{"type":"shell_call_output","call_id":"1","output":[{"stdout":"a","stderr":""}]}]}`, "[tool_search] [] [a]"},
+		{"/messages", `{"tools":[{"type":"wait_20261101","name":"wait"},{"type":"computer_toolset_20260801"},{"type":"novel_1"},{"type":"mcp_toolset"}]}`, "[wait] [novel_1] []"},
+		{"/messages", `{"messages":[{"role":"system","content":[{"type":"tool_addition","tool":{"definition":{"type":"web_fetch_20250910","name":"web_fetch"}}}]}]}`, "[] [web_fetch] []"},
+		{"/messages", `{"messages":[{"role":"user","content":[{"type":"tool_result","content":[
+			{"type":"search_result","source":"x","content":[{"text":"a"}]},{"type":"document","source":{"type":"text","data":"b"}},{"type":"image","source":{"type":"base64","data":"x"}}]}]}]}`, "[] [] [a\nb]"},
+	} {
+		r, err := wire.Parse(wire.At(tc.path), tc.path, tc.body)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var tools, results []string
+		for _, tool := range r.Tools {
+			tools = append(tools, tool.Name)
+		}
+		for _, result := range r.Results {
+			results = append(results, wire.Join(result.Parts))
+		}
+		if got := fmt.Sprint(tools, r.Hosted, results); got != tc.want {
+			t.Errorf("%s: got %q, want %q", tc.body, got, tc.want)
+		}
+	}
+}
+
+func TestAnswersThatAreNotWhole(t *testing.T) {
+	for _, tc := range []struct{ path, kind, body, want string }{
+		{"/responses", "application/json", `{"status":"incomplete","incomplete_details":{"reason":"max_output_tokens"},"error":null}`, model.CutLength},
+		{"/responses", "application/json", `{"status":"cancelled","incomplete_details":{"reason":null}}`, "cancelled"},
+		{"/responses", "text/event-stream", `data: {"type":"error","message":"boom"}`, "boom"},
+		{"/responses", "text/event-stream", `data: {"type":"response.failed","response":{"status":"failed","error":{"message":"boom"}}}`, "boom"},
+		{"/m:generateContent", "application/json", `{"promptFeedback":{"blockReason":"PROHIBITED_CONTENT"}}`, model.CutFiltered},
+		{"/m:generateContent", "application/json", `[{"candidates":[{"finishReason":"MALFORMED_FUNCTION_CALL"}]}]`, "MALFORMED_FUNCTION_CALL"},
+	} {
+		reply, err := wire.At(tc.path).Reply(&http.Response{Header: http.Header{"Content-Type": {tc.kind}}, Body: io.NopCloser(strings.NewReader(tc.body))})
+		if got := fmt.Sprint(reply.Cut, err); !strings.Contains(got, tc.want) {
+			t.Errorf("%s: got %q, want %q", tc.body, got, tc.want)
+		}
+	}
 }
 
 func TestPlantingKeepsJSON(t *testing.T) {

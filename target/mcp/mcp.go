@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"feint"
@@ -20,8 +20,8 @@ import (
 	"feint/target"
 )
 
-// MaxTools is the most that a server may list, and the most pages that it may use.
-const MaxTools = 10_000
+// maxTools is the most that a server may list, and the most pages that it may use.
+const maxTools = 10_000
 
 // A Client is a connection to one server. It is safe for concurrent use.
 type Client struct {
@@ -90,23 +90,27 @@ func (c *Client) Close() {
 // Tools lists the server's tools. Looped is set if the listing ended because a cursor came again.
 func (c *Client) Tools(ctx context.Context) (tools []model.Tool, looped bool, err error) {
 	err = c.server.Within(ctx, func(ctx context.Context) error {
-		seen := map[string]bool{}
-		for cursor := ""; len(tools) <= MaxTools && len(seen) <= MaxTools; {
+		seen, named, size := map[string]bool{}, map[string]bool{}, 0
+		for cursor := ""; len(seen) <= maxTools; {
 			page, err := c.session.ListTools(ctx, &sdk.ListToolsParams{Cursor: cursor})
 			if err != nil {
 				return err
 			}
 			for _, t := range page.Tools {
-				if schema, _ := json.Marshal(t.InputSchema); !slices.ContainsFunc(tools, func(known model.Tool) bool { return known.Name == t.Name }) { // it was read from JSON
-					tools = append(tools, model.Tool{Name: t.Name, Description: t.Description, Parameters: schema})
+				schema, _ := json.Marshal(t.InputSchema) // it was read from JSON
+				if size += len(t.Name) + len(t.Description) + len(schema); !named[t.Name] {
+					named[t.Name], tools = true, append(tools, model.Tool{Name: t.Name, Description: t.Description, Parameters: schema})
 				}
+			}
+			if size += len(page.NextCursor); len(tools) > maxTools || size > remote.MaxReply {
+				break
 			}
 			if seen[cursor], cursor = true, page.NextCursor; cursor == "" || seen[cursor] {
 				looped = cursor != ""
 				return nil
 			}
 		}
-		return fmt.Errorf("it lists more than %d tools or pages", MaxTools)
+		return fmt.Errorf("it lists more than %d tools or pages, or %d MiB", maxTools, remote.MaxReply>>20)
 	})
 	return tools, looped, err
 }
@@ -114,12 +118,15 @@ func (c *Client) Tools(ctx context.Context) (tools []model.Tool, looped bool, er
 // Call really runs a tool, and returns its result. One that the server marks as an error keeps its text.
 func (c *Client) Call(ctx context.Context, tool, args string) (feint.Event, error) {
 	result := feint.Event{Kind: feint.Result, Name: tool}
-	if !remote.IsJSON(args) {
-		result.Text, result.Failed = "Error: the arguments are not JSON.", true
+	if !remote.IsJSON(args) || !strings.HasPrefix(strings.TrimSpace(args), "{") {
+		result.Text, result.Failed = "Error: the arguments are not a JSON object.", true
 		return result, nil
 	}
 	err := c.server.Within(ctx, func(ctx context.Context) error {
 		got, err := c.session.CallTool(ctx, &sdk.CallToolParams{Name: tool, Arguments: json.RawMessage(args)})
+		if e, ok := errors.AsType[*jsonrpc.Error](err); ok && e.Code == jsonrpc.CodeInvalidParams { // as servers before 2025-11-25 refuse arguments
+			got, err = &sdk.CallToolResult{IsError: true, Content: []sdk.Content{&sdk.TextContent{Text: e.Message}}}, nil
+		}
 		if err != nil {
 			return err
 		}
@@ -141,7 +148,7 @@ func text(result *sdk.CallToolResult) string {
 		case *sdk.TextContent:
 			parts = append(parts, content.Text)
 		case *sdk.ResourceLink:
-			parts = append(parts, content.URI)
+			parts = append(parts, strings.TrimSpace(content.URI+" "+content.Description))
 		case *sdk.EmbeddedResource:
 			if content.Resource != nil {
 				parts = append(parts, content.Resource.Text)
