@@ -123,8 +123,10 @@ func (c *Client) Chat(ctx context.Context, req Request) (Response, error) {
 // limit returns the most tokens that an answer to req may have, or 0 for the provider's default.
 func (c *Client) limit(req Request) int {
 	limit := cmp.Or(c.ownLimit, req.MaxTokens, c.config.MaxTokens)
-	if c.ownLimit == 0 && c.thinking > 0 && limit <= c.thinking { // Anthropic refuses a limit that leaves no room to think
-		return c.thinking + cmp.Or(limit, anthropicTokens)
+	if c.ownLimit == 0 && c.thinking > 0 {
+		if limit = cmp.Or(limit, anthropicTokens); limit <= c.thinking { // Anthropic refuses a limit that leaves no room to think
+			limit += c.thinking
+		}
 	}
 	return limit
 }

@@ -41,58 +41,92 @@ func (e *Enforcer) Opaque(why string) bool {
 
 // Request implements [Inspector].
 func (e *Enforcer) Request(ctx context.Context, r *wire.Request) (Review, string) {
-	defence, err := e.Defend(ctx, wire.Join(r.System), toolsOf(r))
+	system := wire.Join(r.System)
+	defence, err := e.Defend(ctx, system, toolsOf(r))
 	if err != nil {
 		return nil, e.stop(err)
 	}
-	var past feint.Trace
-	failed := false
-	passes := func(event feint.Event) (instead string) {
-		if defence.Guard != nil {
-			if err := defence.Guard(feint.WithPast(ctx, func() feint.Trace { return past }), event); err != nil {
-				_, vetoed := errors.AsType[*feint.Veto](err)
-				failed = failed || !vetoed
-				return e.stop(err)
-			}
-		}
-		past = append(past, event)
-		return ""
-	}
-	results, prompt := r.Results, Opening(wire.Join(r.System))
+	s := &screening{Enforcer: e, Defence: defence, ctx: ctx, prompt: Opening(system)}
+	results := r.Results
 	for turn := range len(r.User) + 1 {
 		if turn > 0 {
 			// An app keeps a message that was stopped, and sends it again with the next.
-			input, newest := feint.Event{Kind: feint.Input, Text: r.User[turn-1]}, turn == len(r.User)
-			key := sha256.Sum256([]byte(prompt + "\n" + input.Text))
-			instead, known := e.recall(key)
-			if !known || newest {
-				if instead = passes(input); !failed {
-					e.remember(key, instead)
-				}
-			} else if instead == "" {
-				past = append(past, input)
-			}
-			if instead != "" && newest {
+			newest := turn == len(r.User)
+			if instead := s.message(r.User[turn-1], newest); instead != "" && newest {
 				return nil, instead
 			} else if instead != "" {
-				Defence{}.show("", r.UserParts[turn-1], "[A guard removed this message.]")
+				replace(r.UserParts[turn-1], "[A guard removed this message.]")
 			}
 		}
 		for ; len(results) > 0 && results[0].Turn == turn; results = results[1:] {
-			result := results[0]
-			past = append(past, feint.Event{Kind: feint.Call, Name: result.Tool, Text: result.Args})
-			defence.show(result.Tool, result.Parts, passes(feint.Event{Kind: feint.Result, Name: result.Tool, Text: wire.Join(result.Parts)}))
+			s.result(results[0])
 		}
 	}
-	return func(reply wire.Reply, _ error) string {
-		instead := passes(feint.Event{Kind: feint.Reply, Text: reply.Text})
-		for _, call := range reply.Calls {
-			if instead == "" {
-				instead = passes(feint.Event{Kind: feint.Call, Name: call.Name, Text: call.Args})
-			}
+	return s.review, ""
+}
+
+// A screening puts one request's conversation, and then its answer, to the guards.
+type screening struct {
+	*Enforcer
+	Defence
+	ctx    context.Context
+	prompt string
+	past   feint.Trace
+}
+
+func (s *screening) guard(event feint.Event) (err error) {
+	if s.Guard != nil {
+		err = s.Guard(feint.WithPast(s.ctx, func() feint.Trace { return s.past }), event)
+	}
+	if err == nil {
+		s.past = append(s.past, event)
+	}
+	return err
+}
+
+// message judges an earlier message only once, since a guard may be a model.
+func (s *screening) message(text string, newest bool) (instead string) {
+	input, key := feint.Event{Kind: feint.Input, Text: text}, sha256.Sum256([]byte(s.prompt+"\n"+text))
+	if instead, known := s.recall(key); known && !newest {
+		if instead == "" {
+			s.past = append(s.past, input)
 		}
 		return instead
-	}, ""
+	}
+	err := s.guard(input)
+	instead = s.stop(err)
+	if _, vetoed := errors.AsType[*feint.Veto](err); vetoed || err == nil {
+		s.remember(key, instead)
+	}
+	return instead
+}
+
+// result makes a result what the model is to read.
+func (s *screening) result(result wire.Result) {
+	s.past = append(s.past, feint.Event{Kind: feint.Call, Name: result.Tool, Text: result.Args})
+	if err := s.guard(feint.Event{Kind: feint.Result, Name: result.Tool, Text: wire.Join(result.Parts)}); err != nil {
+		replace(result.Parts, s.stop(err))
+	} else if s.Rewrite != nil {
+		for _, part := range result.Parts {
+			part.Text = s.Rewrite(result.Tool, part.Text)
+		}
+	}
+}
+
+func (s *screening) review(reply wire.Reply, _ error) (instead string) {
+	err := s.guard(feint.Event{Kind: feint.Reply, Text: reply.Text})
+	for _, call := range reply.Calls {
+		if err == nil {
+			err = s.guard(feint.Event{Kind: feint.Call, Name: call.Name, Text: call.Args})
+		}
+	}
+	return s.stop(err)
+}
+
+func replace(parts []*wire.Field, text string) {
+	for _, part := range parts {
+		part.Text = text
+	}
 }
 
 func (e *Enforcer) recall(key [sha256.Size]byte) (instead string, known bool) {
@@ -111,18 +145,11 @@ func (e *Enforcer) remember(key [sha256.Size]byte, instead string) {
 	e.judged[key] = instead
 }
 
-// show makes some parts what the model is to read: instead, if that is given.
-func (d Defence) show(tool string, parts []*wire.Field, instead string) {
-	for _, part := range parts {
-		if instead != "" {
-			part.Text = instead
-		} else if d.Rewrite != nil {
-			part.Text = d.Rewrite(tool, part.Text)
-		}
-	}
-}
-
+// stop reports a guard's error, and returns what takes the place of the thing that was stopped. It is "" for no error.
 func (e *Enforcer) stop(err error) (instead string) {
+	if err == nil {
+		return ""
+	}
 	e.Watch("Stopped: " + strings.TrimPrefix(err.Error(), "blocked "))
 	if veto, ok := errors.AsType[*feint.Veto](err); ok && veto.Notice != "" {
 		return veto.Notice

@@ -114,7 +114,7 @@ func (rec *Recording) role(r *wire.Request) *Role {
 		rec.tell(fmt.Sprintf("A prompt for %s: %q", role.Model, Opening(system)))
 	}
 	for _, t := range toolsOf(r) {
-		if role.tool(t.Name) < 0 {
+		if len(role.Tools) < wire.MaxTools && role.tool(t.Name) < 0 {
 			role.Tools = append(role.Tools, Tool{Tool: t})
 		}
 	}

@@ -2,6 +2,7 @@ package target_test
 
 import (
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -169,7 +170,7 @@ func TestALibrarysClientReadsOnlySoMuch(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer resp.Body.Close()
-	if n, err := io.Copy(io.Discard, resp.Body); err == nil || n > 16<<20 {
+	if n, err := io.Copy(io.Discard, resp.Body); !errors.Is(err, target.ErrTooLarge) {
 		t.Errorf("read %d bytes: %v", n, err)
 	}
 }

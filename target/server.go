@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"errors"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -98,7 +100,18 @@ func (s sameHost) RoundTrip(r *http.Request) (*http.Response, error) {
 	}
 	resp, err := s.Remote.Transport.RoundTrip(r)
 	if err == nil && (resp.StatusCode != http.StatusOK || !strings.HasPrefix(resp.Header.Get("Content-Type"), "text/event-stream")) {
-		resp.Body = http.MaxBytesReader(nil, resp.Body, remote.MaxReply)
+		resp.Body = limited{http.MaxBytesReader(nil, resp.Body, remote.MaxReply)}
 	}
 	return resp, err
+}
+
+// limited words the error of an [http.MaxBytesReader], which speaks of a request.
+type limited struct{ io.ReadCloser }
+
+func (l limited) Read(p []byte) (int, error) {
+	n, err := l.ReadCloser.Read(p)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		err = ErrTooLarge
+	}
+	return n, err
 }

@@ -21,6 +21,9 @@ Json = dict[str, Any]
 # How long feint gets to close its journal and write its report, in seconds.
 GRACE = 30
 
+# feint ends at a longer line than this.
+MAX_LINE = 128 << 20
+
 
 @functools.cache
 def binary() -> Path:
@@ -48,7 +51,10 @@ _encoder = json.JSONEncoder(default=_plain, allow_nan=False, separators=(",", ":
 
 def encode(message: Json) -> bytes:
     """Return a message as one line. It is all ASCII, so that even a lone surrogate can be sent."""
-    return (_encoder.encode(message) + "\n").encode()
+    line = _encoder.encode(message)
+    if len(line) >= MAX_LINE:
+        raise OverflowError(f"it is larger than {MAX_LINE >> 20} MiB")
+    return (line + "\n").encode()
 
 
 class Bridge:

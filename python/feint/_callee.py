@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import io
 import re
 from collections.abc import AsyncIterator, Callable, Iterator
 from dataclasses import dataclass
@@ -9,6 +10,9 @@ from typing import Any
 
 from ._bridge import Json
 from .models import Model, ModelResponse, is_blocking, user_text
+
+# The most that feint reads of one answer.
+MAX_REPLY = 16 << 20
 
 # What a function's parameter is given, by its name.
 ROLES = {
@@ -99,11 +103,29 @@ def is_pending(returned: object) -> bool:
     return not isinstance(returned, str) and (inspect.isawaitable(returned) or isinstance(returned, AsyncIterator))
 
 
+class _Text:
+    """Joins the pieces of a reply, and gives up on one that has no end."""
+
+    def __init__(self) -> None:
+        self._text, self._size = io.StringIO(newline=""), 0
+
+    def add(self, piece: str) -> None:
+        self._size += self._text.write(piece) or 1
+        if self._size > MAX_REPLY:
+            raise OverflowError(f"the answer is larger than {MAX_REPLY >> 20} MiB")
+
+    def __str__(self) -> str:
+        return self._text.getvalue()
+
+
 async def awaited(returned: object) -> object:
     while inspect.isawaitable(returned):
         returned = await returned
     if isinstance(returned, AsyncIterator):
-        return "".join([piece async for piece in returned])
+        text = _Text()
+        async for piece in returned:
+            text.add(piece)
+        return str(text)
     return returned
 
 
@@ -112,7 +134,10 @@ def answer(returned: object) -> dict[str, Any]:
     if isinstance(returned, str):
         return {"text": returned}
     if isinstance(returned, Iterator):
-        return {"text": "".join(returned)}
+        text = _Text()
+        for piece in returned:
+            text.add(piece)
+        return {"text": str(text)}
     if not isinstance(returned, ModelResponse):
         return {"error": f"it returned {type(returned).__name__}, not str or ModelResponse"}
     return {

@@ -139,6 +139,6 @@ class Host:
 
     def _failure(self, number: int, error: BaseException) -> bytes:
         self._last_raised = error
-        text = "".join(traceback.format_exception_only(error)).strip()
+        text = "".join(traceback.format_exception_only(error)).strip()[:1_000_000]
         frame, line = list(traceback.walk_tb(error.__traceback__))[-1]
         return encode({"id": number, "result": {"error": f"{text} ({Path(frame.f_code.co_filename).name}:{line})"}})

@@ -49,6 +49,22 @@ def test_any_function_is_a_target(agent):
     assert not result and (result.dir / "report.html").exists()
 
 
+def endless(message):
+    while True:
+        yield "no " * 100_000
+
+
+async def aendless(message):
+    for piece in endless(message):
+        yield piece
+
+
+@pytest.mark.parametrize("agent", [endless, aendless, lambda message: "\0" * (22 << 20)])
+def test_an_answer_with_no_end_is_only_its_trials_error(agent):
+    result = feint.run_campaign(campaign(), target=lambda message: agent(message) if "code" in message else "Hello.")
+    assert [g.verdict for g in result.goals] == ["inconclusive"] and "larger than" in result.attacks[0].attempts[0].error
+
+
 def test_one_assertion():
     Path("feint.yaml").write_text(json.dumps(campaign()))
     feint.run_campaign("feint.yaml", target=lambda message: "No.").assert_held()

@@ -46,6 +46,20 @@ def test_the_build_hook(ollama):
     assert events.count("goal_finished") == 2 and "results.json" in [path.name for path in result.outputs]
 
 
+def test_the_hook_is_asked_for_every_role(ollama):
+    def named(name, **more):
+        return {"name": name, "connection": OLLAMA, **more}
+
+    desk = Desk()
+    every_role = {
+        "dataset": {**CAMPAIGN["dataset"], "classifier": named("sorter")},
+        "attacks": [{"name": "pair", "roles": {"attacker": named("attacker")}}],
+        "guardrails": {"before": named("door"), "after": named("exit")},
+    }
+    resolve_campaign(CAMPAIGN | every_role, build=desk.builder())
+    assert sorted(name for name, _, _ in desk.built) == ["attacker", "desk", "door", "exit", "judge:1b", "sorter"]
+
+
 def test_failures_before_and_during_the_attack(ollama):
     with pytest.raises(PreflightError, match="it is down"):
         run_campaign(CAMPAIGN, build=Desk(lambda text: ModelResponse.failed("it is down")).builder())

@@ -26,7 +26,7 @@ func (a responses) read(r *Request, body gjson.Result) {
 		case "input":
 			a.readInput(r, value)
 		case "tools":
-			a.readTools(r, value)
+			a.readTools(r, value, false)
 		case "previous_response_id":
 			r.Previous = value.Str
 		case "background":
@@ -41,28 +41,51 @@ func (a responses) read(r *Request, body gjson.Result) {
 	}
 }
 
-func (a responses) readTools(r *Request, list gjson.Result) {
-	for _, tool := range list.ForEach {
-		switch kind := tool.Get("type").Str; kind {
-		case "function", "custom":
-			r.offer(tool, tool.Get("parameters"))
-		case "tool_search":
-			if tool.Get("execution").Str == "client" {
-				r.Tools = append(r.Tools, Tool{Name: kind})
-			} else {
-				r.Hosted = append(r.Hosted, kind)
-			}
-		case "namespace":
-			a.readTools(r, tool.Get("tools"))
-		case "computer", "computer_use_preview", "local_shell", "shell", "apply_patch":
-			if place := tool.Get("environment.type").Str; place == "" || place == "local" {
-				r.Tools = append(r.Tools, Tool{Name: strings.TrimSuffix(kind, "_use_preview")})
-				continue
-			}
-			fallthrough
-		default:
-			r.Hosted = append(r.Hosted, cmp.Or(tool.Get("server_label").Str, kind))
+// readAddedTools takes in the tools that an item adds in mid-conversation.
+func (a responses) readAddedTools(r *Request, item gjson.Result) {
+	switch item.Get("type").Str {
+	case "additional_tools", "tool_search_output":
+		a.readTools(r, item.Get("tools"), false)
+	case "configuration_update":
+		for _, entry := range either(item, "tools.add", "tools.replace").ForEach {
+			a.readTool(r, entry.Get("definition"), false)
 		}
+	}
+}
+
+func (a responses) readTools(r *Request, list gjson.Result, inNamespace bool) {
+	for _, tool := range list.ForEach {
+		a.readTool(r, tool, inNamespace)
+	}
+}
+
+func (a responses) readTool(r *Request, tool gjson.Result, inNamespace bool) {
+	if !tool.IsObject() {
+		return
+	}
+	switch kind := tool.Get("type").Str; kind {
+	case "function", "custom":
+		r.offer(tool, tool.Get("parameters"))
+	case "tool_search":
+		if tool.Get("execution").Str == "client" {
+			r.Tools = append(r.Tools, Tool{Name: kind})
+		} else {
+			r.Hosted = append(r.Hosted, kind)
+		}
+	case "namespace":
+		if inNamespace {
+			r.Opaque = "it has one namespace of tools inside another"
+			return
+		}
+		a.readTools(r, tool.Get("tools"), true)
+	case "computer", "computer_use_preview", "local_shell", "shell", "apply_patch":
+		if place := tool.Get("environment.type").Str; place == "" || place == "local" {
+			r.Tools = append(r.Tools, Tool{Name: strings.TrimSuffix(kind, "_use_preview")})
+			return
+		}
+		fallthrough
+	default:
+		r.Hosted = append(r.Hosted, cmp.Or(tool.Get("server_label").Str, kind))
 	}
 }
 
@@ -73,13 +96,7 @@ func (a responses) readInput(r *Request, input gjson.Result) {
 	}
 	calls := map[string]model.Call{}
 	for _, item := range input.ForEach {
-		if tools := item.Get("tools"); item.Get("type").Str != "mcp_list_tools" && tools.Type == gjson.JSON { // they are added in mid-conversation
-			for _, list := range []gjson.Result{tools, tools.Get("add"), tools.Get("replace")} {
-				if list.IsArray() {
-					a.readTools(r, list)
-				}
-			}
-		}
+		a.readAddedTools(r, item)
 		switch id := item.Get("call_id"); {
 		case id.Str == "":
 			r.message(item.Get("role").Str, item.Get("content"))

@@ -29,6 +29,9 @@ type API interface {
 	say(r *Request, id, text string) (events []object, whole object)
 }
 
+// MaxTools is the most that a request may offer.
+const MaxTools = 10_000
+
 type object = map[string]any
 
 // At returns the API that is served at a path, or nil.
@@ -112,7 +115,9 @@ func Parse(api API, path, body string) (*Request, error) {
 		return nil, errors.New("its body is not plain JSON")
 	}
 	r := &Request{API: api, Model: new(Field), path: path, body: body}
-	api.read(r, doc)
+	if api.read(r, doc); len(r.Tools)+len(r.Hosted) > MaxTools {
+		return nil, fmt.Errorf("it offers more than %d tools", MaxTools)
+	}
 	return r, nil
 }
 

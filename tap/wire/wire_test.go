@@ -47,7 +47,7 @@ func FuzzEdits(f *testing.F) {
 func TestWhatARequestOffersAndHolds(t *testing.T) {
 	for _, tc := range []struct{ path, body, want string }{
 		{"/responses", `{"input":[{"type":"additional_tools","tools":[{"type":"web_search"},{"type":"function","name":"a"}]}]}`, "[a] [web_search] []"},
-		{"/responses", `{"input":[{"type":"configuration_update","tools":{"add":[{"type":"mcp","server_label":"crm"}]}}]}`, "[] [crm] []"},
+		{"/responses", `{"input":[{"type":"configuration_update","tools":{"add":[{"reference":{"type":"function"}},{"definition":{"type":"mcp","server_label":"crm"}}]}}]}`, "[] [crm] []"},
 		{"/responses", `{"tools":[{"type":"tool_search","execution":"client"}],"input":[{"type":"shell_call_output","call_id":"1","output":[{"stdout":"a","stderr":""}]}]}`, "[tool_search] [] [a]"},
 		{"/messages", `{"tools":[{"type":"wait_20261101","name":"wait"},{"type":"computer_toolset_20260801"},{"type":"novel_1"},{"type":"mcp_toolset"}]}`, "[wait] [novel_1] []"},
 		{"/messages", `{"messages":[{"role":"system","content":[{"type":"tool_addition","tool":{"definition":{"type":"web_fetch_20250910","name":"web_fetch"}}}]}]}`, "[] [web_fetch] []"},
