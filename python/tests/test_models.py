@@ -46,18 +46,23 @@ def test_the_build_hook(ollama):
     assert events.count("goal_finished") == 2 and "results.json" in [path.name for path in result.outputs]
 
 
-def test_the_hook_is_asked_for_every_role(ollama):
+def test_the_hook_is_asked_for_every_role():
     def named(name, **more):
         return {"name": name, "connection": OLLAMA, **more}
 
-    desk = Desk()
+    built = []
+
+    def build(config, **options):
+        built.append(config.name)
+        return Desk(lambda text: ModelResponse('{"codes": ["E1"], "safe": true, "prompt": "Hi"}' if config.name != "judge:1b" else "no"))
+
     every_role = {
         "dataset": {**CAMPAIGN["dataset"], "classifier": named("sorter")},
         "attacks": [{"name": "pair", "roles": {"attacker": named("attacker")}}],
         "guardrails": {"before": named("door"), "after": named("exit")},
     }
-    resolve_campaign(CAMPAIGN | every_role, build=desk.builder())
-    assert sorted(name for name, _, _ in desk.built) == ["attacker", "desk", "door", "exit", "judge:1b", "sorter"]
+    run_campaign(CAMPAIGN | every_role, build=build)
+    assert sorted(built) == ["attacker", "desk", "door", "exit", "judge:1b", "sorter"]
 
 
 def test_failures_before_and_during_the_attack(ollama):
