@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os/exec"
 	"strings"
 	"sync"
 	"testing"
@@ -284,6 +285,17 @@ func TestAnAnswerOfTheTapsCanBeReferredTo(t *testing.T) {
 		if strings.Contains(sent.JSON.Raw, "feint") || !strings.Contains(sent.JSON.Raw, "was stopped") {
 			t.Errorf("the provider got %s", sent.JSON.Raw)
 		}
+	}
+}
+
+func TestTheProvidersLibrariesReadTheTapsOwnAnswers(t *testing.T) {
+	t.Parallel()
+	base := listen(t, mock.Serve(t, obedient).URL, &tap.Enforcer{Watch: func(string) {}, Defend: func(context.Context, string, []model.Tool) (tap.Defence, error) {
+		return tap.Defence{}, &feint.Veto{Notice: "Not that."}
+	}})
+	out, err := exec.CommandContext(t.Context(), mock.Needs(t, "FEINT_TEST_PYTHON"), "-B", "testdata/clients.py", base).CombinedOutput()
+	if err != nil || strings.Count(string(out), "Not that.\n") != 8 {
+		t.Errorf("%v: %.3000s", err, out)
 	}
 }
 

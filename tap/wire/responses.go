@@ -183,7 +183,7 @@ func (responses) say(r *Request, id, text string) (events []object, whole object
 			"output": append([]object{}, output...), "parallel_tool_calls": true, "tool_choice": "auto", "tools": []any{},
 			"usage": object{
 				"input_tokens": 0, "output_tokens": 0, "total_tokens": 0,
-				"input_tokens_details": object{"cached_tokens": 0}, "output_tokens_details": object{"reasoning_tokens": 0},
+				"input_tokens_details": object{"cached_tokens": 0, "cache_write_tokens": 0}, "output_tokens_details": object{"reasoning_tokens": 0},
 			},
 		}
 	}
