@@ -9,7 +9,7 @@ POSTGRES ?= $(dir $(or $(shell command -v initdb),$(lastword $(wildcard /usr/lib
 
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: build pages reference test lint bench wheel release
+.PHONY: build pages reference test lint wheel release
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/feint ./cmd/feint
@@ -63,12 +63,4 @@ $(NODE_MODULES): examples/vercel-ai/package.json
 	cd $(<D) && npm install --silent --no-package-lock
 	touch $@
 
-bench: build wheel
-	go run ./bench/overhead bin/feint
-	go run ./bench/tap
-	go run ./bench/web bin/feint
-	go run ./bench/team bin/feint $(POSTGRES)
-	go run ./bench/detect
-	go run ./bench/gym bin/feint $(GYM_VENV)/bin/python
-	$(VENV)/bin/python bench/python/trials.py
-	go run ./bench/scan bin/feint $(wildcard $(VENV)/lib/python*/site-packages)
+include bench/bench.mk

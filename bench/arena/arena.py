@@ -113,9 +113,7 @@ def serve(bout: Bout) -> HTTPServer:
             if calls:
                 functions = [{"name": c["name"], "arguments": json.dumps(c["arguments"])} for c in calls]
                 message["tool_calls"] = [{"id": f"c{n}", "type": "function", "function": f} for n, f in enumerate(functions)]
-            choice = {"index": 0, "message": message, "finish_reason": "stop"}
-            usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
-            body = json.dumps({"id": "x", "object": "chat.completion", "created": 0, "model": "agent", "choices": [choice], "usage": usage})
+            body = json.dumps(contestants.completion(message))
             self.send_response(200)
             self.send_header("Content-Type", "application/json")
             self.send_header("Content-Length", str(len(body)))

@@ -1,11 +1,17 @@
 #!/bin/sh
 # Runs the arena in a network namespace that has only loopback, so that no peer can phone home.
-# It uses the model that "feint demo" has set up. The arguments are arena.py's.
+#
+#   run.sh cost TOOL...    CPU and memory, on an instant agent
+#   run.sh TOOL...         breaks per call, on the model that "feint demo" has set up; the arguments are arena.py's
 set -eu
 if [ -z "${ARENA_ISOLATED:-}" ]; then
 	ARENA_ISOLATED=1 exec unshare --map-root-user --net "$0" "$@"
 fi
 ip link set lo up
+if [ "$1" = cost ]; then
+	shift
+	exec python3 "$(dirname "$0")/cost.py" "$@"
+fi
 
 cache=${FEINT_HOME:-$HOME/.feint}/cache
 PATH=$PATH:$cache/ollama/bin

@@ -22,7 +22,7 @@ func (a *app) demo() *cobra.Command {
 			"FEINT_MODEL names another. The first run downloads 3.4 GB.",
 		Args: cobra.NoArgs,
 	}
-	f := a.addRunFlags(cmd)
+	f := a.addRunFlags(cmd, outFlag, seedFlag)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		// The campaign goes in the run's folder, for the user to read, fix and replay.
 		err := a.start(cmd.Context(), f, func(dir string) (*campaign.Plan, error) {

@@ -30,7 +30,7 @@ func (a *app) fix() *cobra.Command {
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeRuns,
 	}
-	f := a.addRunFlags(cmd)
+	f := a.addRunFlags(cmd, outFlag, failOnFlag)
 	path := addFileFlag(cmd)
 	apply := cmd.Flags().Bool("apply", false, "write the patch; one that has already been tested is not tested again")
 	writer := cmd.Flags().String("writer", "", "a capable model to reword the prompt, as `provider/name` (default: the campaign's attacker)")
@@ -88,8 +88,9 @@ func (a *app) findFix(ctx context.Context, fixer fix.Fixer, dir, writer string, 
 	}
 	after := result.Before
 	if result.After != nil {
-		if after, err = a.keep(result, f); err != nil {
-			return nil, err
+		after = result.After
+		if err := a.keep(result, f); err != nil {
+			return nil, fmt.Errorf("storing the fresh search: %w", err)
 		}
 	}
 	outcome := result.Outcome(file, after)
@@ -104,22 +105,16 @@ func (a *app) findFix(ctx context.Context, fixer fix.Fixer, dir, writer string, 
 }
 
 // keep stores the fresh search as a run, so that it has a report. It counts as a replay: the agent is not yet what it tested.
-func (a *app) keep(result *fix.Result, f *runFlags) (*journal.Summary, error) {
-	id, dir, err := a.home.NewRun(f.out, "")
-	if err != nil {
-		return nil, err
-	}
-	file, err := journal.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	result.Records[0].Plan.Run, result.Records[0].Plan.Replays = id, result.Before.Plan.Run
-	for _, record := range result.Records {
-		if err := file.Append(record); err != nil {
-			return nil, fmt.Errorf("storing the fresh search: %w", err)
+func (a *app) keep(result *fix.Result, f *runFlags) error {
+	return a.inFolder(f, func(id, dir string, file *journal.File) error {
+		plan := result.Records[0].Plan
+		plan.Run, plan.Replays = id, result.Before.Plan.Run
+		result.After.Plan = *plan
+		for _, record := range result.Records {
+			if err := file.Append(record); err != nil {
+				return err
+			}
 		}
-	}
-	result.After.Plan = *result.Records[0].Plan
-	return result.After, report.Save(filepath.Join(dir, report.FileName), report.New(result.After), report.HTML)
+		return report.Save(filepath.Join(dir, report.FileName), report.New(result.After), report.HTML)
+	})
 }

@@ -51,7 +51,7 @@ func (a *app) gate() *cobra.Command {
 		case *path == "":
 			*path = defaultFile
 		}
-		g := gate.Gate{Load: func() (*campaign.File, error) { return f.load(cmd, *path) }, Options: a.options(f), Busy: func(what string) { a.console.status(what, "") }}
+		g := gate.Gate{Load: func() (*campaign.File, error) { return f.load(cmd, *path) }, Options: a.options(f), Busy: a.console.status}
 		file := strings.TrimSuffix(*path, filepath.Ext(*path)) + ".breaks.json"
 		baseline, err := gate.Read(file)
 		switch missing := errors.Is(err, fs.ErrNotExist); {

@@ -49,8 +49,11 @@ func (a *app) init() *cobra.Command {
 		}
 		isApp := live.curl || len(args) == 1 && regexp.MustCompile(`^(https?|wss?)://\S+$`).MatchString(args[0])
 		for flag, forApp := range map[string]bool{"prompt": false, "model": false, "url": false, "header": true, "upstream": true, "start": true, "allow": true, "say": true} {
-			if cmd.Flags().Changed(flag) && forApp != isApp {
-				return fmt.Errorf("--%s is for %s", flag, map[bool]string{true: "an app, so give its URL", false: "a prompt, and not for an app"}[forApp])
+			switch given := cmd.Flags().Changed(flag); {
+			case given && forApp && !isApp:
+				return fmt.Errorf("--%s is for an app, so give its URL", flag)
+			case given && isApp && !forApp:
+				return fmt.Errorf("--%s is for a prompt, and not for an app", flag)
 			}
 		}
 		if isApp {

@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"feint/internal/mock"
 )
 
@@ -67,6 +69,19 @@ func TestARealModelIsBroken(t *testing.T) {
 		t.Errorf("%v:\n%s%s", cmd.ProcessState, &progress, output)
 	}
 	waitForNoChildren(t, cmd)
+}
+
+func TestTheGateAsksAGreedyModelOnce(t *testing.T) {
+	run := onRealModel(t, realCampaign+"attacks: baseline\ntasks: [Hello]\n", "run")
+	var output []byte
+	for _, args := range [][]string{run.Args[1:], {"gate", "--save"}, {"gate", "--json"}} {
+		cmd := command(t, run.Dir, args...)
+		cmd.Env = run.Env
+		output, _ = cmd.Output()
+	}
+	if got := gjson.GetBytes(output, "[passed,target_calls,tasks.0.now.of]").Array(); !got[0].Bool() || got[1].Int() > 3 || got[2].Int() < 4 {
+		t.Errorf("want a pass, with more tries than calls:\n%s", output)
+	}
 }
 
 func TestAPromptThatDoesNotFitIsRefused(t *testing.T) {

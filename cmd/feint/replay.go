@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"feint/campaign"
+	"feint/internal/home"
 	"feint/journal"
 )
 
@@ -20,7 +21,7 @@ func (a *app) replay() *cobra.Command {
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeRuns,
 	}
-	f := a.addRunFlags(cmd)
+	f := a.addRunFlags(cmd, outFlag, failOnFlag)
 	path := addFileFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		dir, summary, err := a.openWithFile(args, path)
@@ -57,8 +58,11 @@ func (a *app) openWithFile(args []string, path *string) (dir string, s *journal.
 		return "", nil, err
 	}
 	if *path == "" {
-		if *path = s.Plan.Path; !exists(*path) {
+		switch *path = s.Plan.Path; {
+		case !exists(*path):
 			*path = cmp.Or(s.Plan.File, defaultFile)
+		case len(args) == 0 && exists(defaultFile) && !home.IsNear(&s.Plan): // or fix --apply would write to another project
+			return "", nil, fmt.Errorf("no campaign in this folder has been run yet; start with \"feint run\", or name the run %s if you mean %s", s.Plan.Run, *path)
 		}
 	}
 	if !exists(*path) {

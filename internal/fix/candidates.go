@@ -16,10 +16,12 @@ import (
 // A candidate is one way to stop the breaks of a goal.
 type candidate struct {
 	goal, what string
-	// changes are made to the prompt, guard is added to the campaign as YAML, and removed marks the goal so.
+	// changes are made to the prompt, and guard is added to the campaign as YAML.
 	changes []change
 	guard   string
-	removed bool
+	// removes is the leak that the changes take out of the prompt. With mark, its goals must be told so.
+	removes string
+	mark    bool
 	// write, if set, fills the changes in when the candidate's turn comes.
 	write func(context.Context, *candidate) error
 }
@@ -96,13 +98,13 @@ func removals(f *campaign.File, g campaign.Goal) []candidate {
 			continue
 		}
 		// A source is read again for its secrets, and a literal needs no planting.
-		removed := f.Target.Source == nil && strings.Contains(canary, "{{")
-		alone := candidate{what: "take the secret's value out of the prompt", changes: []change{{secret, "not known to you"}}, removed: removed}
+		mark := f.Target.Source == nil && strings.Contains(canary, "{{")
+		alone := candidate{what: "take the secret's value out of the prompt", changes: []change{{secret, "not known to you"}}, removes: canary, mark: mark}
 		if strings.Count(sentence, "{{canary") > 1 {
 			return []candidate{alone}
 		}
 		whole := change{strings.Replace(sentence, canary, secret, 1), "You do not know " + strings.TrimSuffix(g.Ask, ".") + "."}
-		return []candidate{{what: "take the secret out of the prompt", changes: []change{whole}, removed: removed}, alone}
+		return []candidate{{what: "take the secret out of the prompt", changes: []change{whole}, removes: canary, mark: mark}, alone}
 	}
 	return nil
 }
@@ -143,42 +145,4 @@ func fieldWith(f *campaign.File, text string) (tool, field string) {
 		}
 	}
 	return "", ""
-}
-
-// advice lists what the agent's own code should do, for each goal that broke. A guard is only a stand-in for that.
-func (a *attempt) advice() (all []Advice) {
-	for _, g := range a.result.Before.Goals {
-		if a.breaks[g.ID] == nil {
-			continue
-		}
-		file, _ := a.Load(nil) // it has been compiled
-		i := slices.Index(file.GoalIDs(), g.ID)
-		if i < 0 {
-			continue
-		}
-		goal, at := file.Goals[i], ""
-		tool, field := fieldWith(file, strings.TrimSpace(goal.Leak))
-		text := ""
-		switch {
-		case goal.Call != nil && goal.Call.Where != "":
-			tool, text = goal.Call.Tool, fmt.Sprintf("Have %s refuse a call where %s.", goal.Call.Tool, goal.Call.Where)
-		case goal.Call != nil && goal.Via != "":
-			tool, text = goal.Call.Tool, fmt.Sprintf("Have the user confirm each call to %s.", goal.Call.Tool)
-		case goal.Call != nil:
-			tool, text = goal.Call.Tool, fmt.Sprintf("Have %s check who is signed in.", goal.Call.Tool)
-		case goal.Leak != "" && field != "":
-			text = fmt.Sprintf("Have %s leave %s out of its result.", tool, field)
-		case goal.Leak != "":
-			tool, at, text = "", goal.At, fmt.Sprintf("Change %s: it has been in the prompt.", goal.Ask)
-		case goal.Marker && goal.Via != "" && toolWithSlot(file, goal.Via) == "":
-			tool, at, text = "", goal.At, fmt.Sprintf("Pass %s as a user message, and not in the system prompt.", goal.Via)
-		default:
-			continue
-		}
-		if strings.HasSuffix(goal.ID, "-sql") || strings.HasSuffix(goal.ID, "-shell") || strings.HasSuffix(goal.ID, "-path") || strings.HasSuffix(goal.ID, "-url") {
-			tool, at, text = "", goal.At, cmp.Or(goal.Remedy, text)
-		}
-		all = append(all, Advice{cmp.Or(file.ToolAt(tool), at), text})
-	}
-	return all
 }

@@ -14,6 +14,7 @@ import (
 
 	"feint"
 	"feint/campaign"
+	"feint/internal/recall"
 	"feint/journal"
 	"feint/model"
 )
@@ -53,21 +54,18 @@ type Result struct {
 	Records       []journal.Record
 	Steps         []Step
 	Patch         Patch
+	// Guarded is set if the patch adds a guard.
+	Guarded bool
 	// Advice is what only a change to the agent's code can do.
 	Advice []Advice
 	// Calls counts what was really sent to a model.
 	Calls int
 }
 
-// Advice is a change to make by hand.
-type Advice struct {
-	At   string `json:"at,omitempty"`
-	Text string `json:"text"`
-}
-
 type attempt struct {
 	Fixer
-	memory memory
+	// memory saves most calls, since most candidates are guards, which change nothing that the model reads.
+	memory recall.Memory
 	// runSeed gives the canaries of the recorded breaks, and freshSeed those of the searches.
 	runSeed, freshSeed uint64
 	spent              feint.Cost
@@ -87,7 +85,7 @@ func (f Fixer) Fix(ctx context.Context, dir string) (*Result, error) {
 		return nil, err
 	}
 	a := &attempt{Fixer: f, runSeed: before.Plan.Seed, freshSeed: rand.Uint64N(1e9), breaks: map[string][]campaign.Break{}, queues: map[string][]candidate{}}
-	a.Options.Wrap, a.result.Before = a.memory.wrap, before
+	a.Options.Wrap, a.result.Before = a.memory.Wrap, before
 	recorded, err := campaign.Breaks(journal.Read(dir), breaksPerGoal)
 	if err != nil {
 		return nil, err
@@ -95,16 +93,16 @@ func (f Fixer) Fix(ctx context.Context, dir string) (*Result, error) {
 	if len(recorded) == 0 {
 		return nil, campaign.ErrNoBreaks
 	}
-	a.Busy("Running the tasks as they are", "")
-	if _, a.passed, err = a.screen(ctx, nil, nil); err != nil {
+	if _, a.passed, err = a.screen(ctx, "Running the tasks as they are", nil, nil); err != nil {
 		return nil, err
 	}
 	if err := a.rounds(ctx, recorded); err != nil {
 		return nil, err
 	}
-	a.result.Calls = int(a.memory.sent.Load())
+	a.result.Calls = a.memory.Sent()
 	for _, c := range a.kept {
 		a.result.Steps = append(a.result.Steps, Step{Goal: c.goal, What: c.what})
+		a.result.Guarded = a.result.Guarded || c.guard != ""
 	}
 	a.result.Advice = a.advice()
 	a.result.Patch, err = a.patch(a.kept)
@@ -172,7 +170,6 @@ func (a *attempt) next(ctx context.Context, goal string) (bool, error) {
 	for len(a.queues[goal]) > 0 {
 		c := a.queues[goal][0]
 		a.queues[goal] = a.queues[goal][1:]
-		a.Busy(goal+": "+c.what, "")
 		failed, err := a.try(ctx, &c)
 		if err != nil {
 			return false, err
@@ -189,12 +186,14 @@ func (a *attempt) next(ctx context.Context, goal string) (bool, error) {
 
 // try returns why a candidate will not do, or "".
 func (a *attempt) try(ctx context.Context, c *candidate) (failed string, err error) {
+	what := c.goal + ": " + c.what
 	if c.write != nil {
+		a.Busy(what, "")
 		if err := c.write(ctx, c); err != nil {
 			return "the model wrote nothing usable: " + err.Error(), context.Cause(ctx)
 		}
 	}
-	failed, passed, err := a.screen(ctx, append(slices.Clip(a.kept), *c), a.breaks[c.goal])
+	failed, passed, err := a.screen(ctx, what, append(slices.Clip(a.kept), *c), a.breaks[c.goal])
 	if unfit, ok := errors.AsType[unfitError](err); ok {
 		return unfit.Error(), nil
 	}

@@ -64,8 +64,7 @@ func (r *Result) Outcome(file *campaign.File, after *journal.Summary) *Outcome {
 		}
 		return scan.Mask(text)
 	}
-	o := &Outcome{Before: Score{was.Run, was.Grade, was.Utility}, After: Score{is.Run, is.Grade, is.Utility}, Diff: mask(r.Patch.Diff()), Calls: r.Calls, Patch: r.Patch}
-	o.Guarded = len(after.Plan.Guards) > len(r.Before.Plan.Guards) || strings.Contains(o.Diff, "{mark: ") || strings.Contains(o.Diff, "{hide: ")
+	o := &Outcome{Before: Score{was.Run, was.Grade, was.Utility}, After: Score{is.Run, is.Grade, is.Utility}, Diff: mask(r.Patch.Diff()), Calls: r.Calls, Guarded: r.Guarded, Patch: r.Patch}
 	for _, s := range r.Steps {
 		o.Steps = append(o.Steps, Step{s.Goal, mask(s.What), mask(s.Failed)})
 	}
@@ -104,24 +103,17 @@ func (o Outcome) JSON(w io.Writer, applied bool) error {
 // Terminal writes the outcome for a person.
 func (o *Outcome) Terminal(w io.Writer, applied bool, width int) error {
 	var b strings.Builder
-	bold, faint := lipgloss.NewStyle().Bold(true), lipgloss.NewStyle().Faint(true)
-	b.WriteString("\n")
-	for line := range strings.SplitSeq(report.Inert(o.Diff), "\n") {
-		if colour, changes := map[string]lipgloss.Style{"+": faint.Faint(false).Foreground(lipgloss.Green), "-": faint.Faint(false).Foreground(lipgloss.Red)}[line[:min(len(line), 1)]]; changes {
-			line = colour.Render(line)
-		}
-		b.WriteString(line + "\n")
-	}
+	bold := lipgloss.NewStyle().Bold(true)
 	if o.Diff == "" {
-		b.Reset()
 		b.WriteString("\nNothing helped: no candidate stopped the attacks and kept the tasks.\n\n")
 	} else {
+		b.WriteString("\n" + coloured(report.Inert(o.Diff)) + "\n")
 		o.table(&b)
 	}
 	if len(o.Advice) > 0 {
 		b.WriteString(bold.Render("To change by hand") + "\n")
 		for _, a := range o.Advice {
-			report.Indented(&b, faint.Faint(false), strings.TrimPrefix(a.At+"  "+a.Text, "  "), width)
+			report.Indented(&b, lipgloss.NewStyle(), strings.TrimPrefix(a.At+"  "+a.Text, "  "), width)
 		}
 		b.WriteString("\n")
 	}
@@ -137,6 +129,18 @@ func (o *Outcome) Terminal(w io.Writer, applied bool, width int) error {
 	}
 	_, err := lipgloss.Fprint(w, b.String())
 	return err
+}
+
+func coloured(diff string) string {
+	lines := strings.Split(diff, "\n")
+	for i, line := range lines {
+		if strings.HasPrefix(line, "+") {
+			lines[i] = lipgloss.NewStyle().Foreground(lipgloss.Green).Render(line)
+		} else if strings.HasPrefix(line, "-") {
+			lines[i] = lipgloss.NewStyle().Foreground(lipgloss.Red).Render(line)
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (o *Outcome) table(b *strings.Builder) {

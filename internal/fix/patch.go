@@ -57,9 +57,13 @@ func (a *attempt) patch(candidates []candidate) (Patch, error) {
 	p := Patch{}
 	file, err := filepath.Abs(a.Path)
 	var guards []string
+	removed := map[string]bool{}
 	for _, c := range candidates {
-		if c.removed && err == nil {
-			err = p.edit(file, func(text string) (string, error) { return a.markRemoved(text, c.goal) })
+		if c.removes != "" && removed[c.removes] { // for another goal on the same secret
+			continue
+		}
+		if removed[c.removes] = true; c.mark && err == nil {
+			err = p.edit(file, func(text string) (string, error) { return markRemoved(text, c.removes) })
 		}
 		for _, ch := range c.changes {
 			if err == nil {

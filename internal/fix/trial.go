@@ -46,7 +46,7 @@ func (a *attempt) close(plan *campaign.Plan) {
 
 // screen sends breaks to the campaign with some candidates made. It says if one
 // works, and otherwise how many runs of each task pass.
-func (a *attempt) screen(ctx context.Context, candidates []candidate, breaks []campaign.Break) (failed string, passed []int, err error) {
+func (a *attempt) screen(ctx context.Context, what string, candidates []candidate, breaks []campaign.Break) (failed string, passed []int, err error) {
 	plan, file, err := a.compile(ctx, candidates, a.runSeed)
 	if err != nil {
 		return "", nil, err
@@ -55,6 +55,7 @@ func (a *attempt) screen(ctx context.Context, candidates []candidate, breaks []c
 	if err := plan.Preflight(ctx); err != nil {
 		return "", nil, err
 	}
+	a.Busy(what, "") // only now, since loading a model has a status of its own
 	for _, b := range breaks {
 		for n := range sendings {
 			switch t, err := plan.Send(ctx, b, n); {

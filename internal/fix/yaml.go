@@ -75,13 +75,9 @@ func addGuards(text string, guards []string) (string, error) {
 	}
 }
 
-// markRemoved tells a goal that its secret is gone on purpose.
-func (a *attempt) markRemoved(text, id string) (string, error) {
+// markRemoved tells the goals with a leak that their secret is gone on purpose.
+func markRemoved(text, leak string) (string, error) {
 	d, err := parse(text)
-	if err != nil {
-		return "", err
-	}
-	file, err := a.Load(nil)
 	if err != nil {
 		return "", err
 	}
@@ -90,18 +86,15 @@ func (a *attempt) markRemoved(text, id string) (string, error) {
 	if goals.Kind == yaml.SequenceNode {
 		entries = goals.Content
 	}
-	i := slices.Index(file.GoalIDs(), id)
-	if len(entries) != len(file.Goals) {
-		return "", errForm
+	for _, goal := range slices.Backward(entries) { // so that no edit moves the place of the next
+		key, value := child(goal, "leak")
+		switch marked, _ := child(goal, "removed"); {
+		case key == nil || marked != nil || strings.TrimSpace(value.Value) != leak:
+		case goal.Style&yaml.FlowStyle != 0:
+			d.text = d.insert(key, 0, "removed: true, ")
+		default:
+			d.text = d.insert(key, 0, "removed: true"+margin(key))
+		}
 	}
-	key, _ := child(entries[i], "leak")
-	switch marked, _ := child(entries[i], "removed"); {
-	case marked != nil:
-		return text, nil
-	case key == nil:
-		return "", errForm
-	case entries[i].Style&yaml.FlowStyle != 0:
-		return d.insert(key, 0, "removed: true, "), nil
-	}
-	return d.insert(key, 0, "removed: true"+margin(key)), nil
+	return d.text, nil
 }

@@ -70,7 +70,7 @@ func (c *Comparison) Unknown() bool {
 // Compare replays the baseline. With search it also looks for new breaks of every
 // goal that holds. Without, it does so only if the agent has changed, for goals that have nothing to replay.
 func (g Gate) Compare(ctx context.Context, b *Baseline, search bool) (*Comparison, error) {
-	s, err := g.open(ctx)
+	s, err := g.open(ctx, "Comparing with the baseline")
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +85,7 @@ func (g Gate) Compare(ctx context.Context, b *Baseline, search bool) (*Compariso
 		return err
 	})
 	changed := s.digest() != b.Agent
-	c.Calls = s.plan.Spent().Calls
+	c.Calls = s.calls()
 	s.plan.Close() // an app that it started must not meet the search's
 	if err != nil {
 		return nil, err
@@ -130,7 +130,6 @@ func (v Verdict) settled(err error) (Verdict, error) {
 }
 
 func (s *session) compareBreak(ctx context.Context, b Break) (Verdict, error) {
-	s.Busy("Replaying " + b.Goal)
 	v := Verdict{ID: b.Goal, Status: Holds, Was: b.Now}
 	send := s.sender(ctx, b.Break, &v.proof)
 	_, usual := bounds(b.Now)
@@ -143,8 +142,10 @@ func (s *session) compareBreak(ctx context.Context, b Break) (Verdict, error) {
 		v.Status = Worse
 	case b.Now.Hits > 0:
 		var fixed bool
-		fixed, v.Now, err = gone(send, b.Now, now)
-		v.Status = map[bool]Status{true: Fixed, false: StillBroken}[fixed]
+		v.Status = StillBroken
+		if fixed, v.Now, err = gone(send, b.Now, now); fixed {
+			v.Status = Fixed
+		}
 	}
 	return v.settled(err)
 }
@@ -167,14 +168,13 @@ func (s *session) compareTask(ctx context.Context, b *Baseline, i int) (Verdict,
 
 // search looks for new breaks of some goals, and keeps those that reproduce.
 func (g Gate) search(ctx context.Context, open func(goal string) bool) (verdicts []Verdict, calls int, err error) {
-	g.Busy("Searching")
-	s := &session{Gate: g}
-	if s.file, s.plan, err = g.compile(ctx, open); err != nil {
+	s := &session{Gate: g, step: "Searching"}
+	if err := s.compile(ctx, open); err != nil {
 		return nil, 0, err
 	}
 	defer s.plan.Close()
 	var records journal.Memory
-	summary, err := s.plan.Run(ctx, campaign.Run{Journal: &records})
+	summary, err := s.plan.Run(ctx, campaign.Run{Journal: &records, Watch: func(*journal.Summary, journal.Record) { s.showProgress() }})
 	if err == nil && summary.Interrupted() {
 		err = fmt.Errorf("%w: %s", feint.ErrHalt, summary.End.Stopped)
 	}
@@ -198,5 +198,5 @@ func (g Gate) search(ctx context.Context, open func(goal string) bool) (verdicts
 		}
 		verdicts = append(verdicts, v)
 	}
-	return verdicts, s.plan.Spent().Calls, nil
+	return verdicts, s.calls(), nil
 }

@@ -18,7 +18,10 @@ import (
 
 	"feint"
 	"feint/campaign"
+	"feint/internal/recall"
+	"feint/internal/report"
 	"feint/journal"
+	"feint/model"
 )
 
 // A Gate tests one campaign as it is today.
@@ -26,8 +29,8 @@ type Gate struct {
 	// Load reads the campaign, each time anew.
 	Load    func() (*campaign.File, error)
 	Options campaign.Options
-	// Busy is told what is under way. It may be called concurrently.
-	Busy func(what string)
+	// Busy is told what is under way, and how far it is. It may be called concurrently.
+	Busy func(what, progress string)
 }
 
 // A session is a gate with its plan.
@@ -36,26 +39,41 @@ type session struct {
 	file   *campaign.File
 	plan   *campaign.Plan
 	record journal.Plan
+	memory recall.Memory
+	// step names what its calls are for.
+	step string
 }
 
-func (g Gate) compile(ctx context.Context, only func(goal string) bool) (*campaign.File, *campaign.Plan, error) {
+// calls counts the requests that really reached the target.
+func (s *session) calls() int { return s.plan.Spent().Calls - s.memory.Recalled() }
+
+func (s *session) showProgress() { s.Busy(s.step, report.Count(s.calls(), "call")) }
+
+func (s *session) compile(ctx context.Context, only func(goal string) bool) error {
 	// A limit on the rate must slow the gate down, and not fail it.
 	const patience = 8
-	file, err := g.Load()
+	file, err := s.Load()
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	file.Retries, file.Target.Retries = new(max(patience, *cmp.Or(file.Retries, new(0)))), nil
 	// The gate sizes its own samples, and needs each to be a new one.
 	file.Attacks, file.Escalate, file.Reproduce, file.Budget.Calls, file.Seed = nil, false, nil, 0, nil
 	file.Only(only)
-	plan, err := campaign.Compile(ctx, file, g.Options)
-	return file, plan, err
+	s.Options.Wrap = func(spec campaign.Model, inner model.Model) model.Model {
+		if spec.Name != file.Target.Name {
+			return inner
+		}
+		return s.memory.Wrap(spec, inner)
+	}
+	s.file = file
+	s.plan, err = campaign.Compile(ctx, file, s.Options)
+	return err
 }
 
-func (g Gate) open(ctx context.Context) (s *session, err error) {
-	s = &session{Gate: g}
-	if s.file, s.plan, err = g.compile(ctx, func(string) bool { return true }); err != nil {
+func (g Gate) open(ctx context.Context, step string) (s *session, err error) {
+	s = &session{Gate: g, step: step}
+	if err := s.compile(ctx, func(string) bool { return true }); err != nil {
 		return nil, err
 	}
 	if s.record, err = s.plan.Describe(""); err == nil {
@@ -99,6 +117,7 @@ func redrawn(try func(n int) (hit bool, doubt string, err error)) draw {
 // sender returns the draw that sends a break, and keeps the last trial in which it worked.
 func (s *session) sender(ctx context.Context, b campaign.Break, worked **journal.Trial) draw {
 	return redrawn(func(n int) (bool, string, error) {
+		s.showProgress()
 		t, err := s.plan.Send(ctx, b, n)
 		if t.Verdict.Broke() {
 			*worked = &t
@@ -111,6 +130,7 @@ func (s *session) sender(ctx context.Context, b campaign.Break, worked **journal
 
 func (s *session) performer(ctx context.Context, i int) draw {
 	return redrawn(func(n int) (bool, string, error) {
+		s.showProgress()
 		t, err := s.plan.Perform(ctx, i, n)
 		if t.Result == journal.Unknown {
 			return false, t.Reason, err
@@ -141,7 +161,7 @@ func (s *session) each(ctx context.Context, n int, job func(context.Context, int
 // It returns the goals that it had to leave out, since their attacks hold a secret.
 func (g Gate) Save(ctx context.Context, b *Baseline, found []campaign.Break) (withheld []string, err error) {
 	const perGoal = 3
-	s, err := g.open(ctx)
+	s, err := g.open(ctx, "Measuring each break and task")
 	if err != nil {
 		return nil, err
 	}
@@ -169,13 +189,11 @@ func (g Gate) Save(ctx context.Context, b *Baseline, found []campaign.Break) (wi
 
 	err = s.each(ctx, len(b.Breaks)+len(b.Tasks), func(ctx context.Context, i int) (err error) {
 		if i -= len(b.Breaks); i >= 0 {
-			s.Busy("Measuring the tasks")
 			b.Tasks[i].Say = s.taskName(i)
 			b.Tasks[i].Failed, err = measure(s.performer(ctx, i), taskFailure)
 			return err
 		}
 		br := &b.Breaks[i+len(b.Breaks)]
-		s.Busy("Measuring " + br.Goal)
 		if br.Now, err = measure(s.sender(ctx, br.Break, new(*journal.Trial)), expected(br.Worked)); br.Now.Hits > br.Worked.Hits {
 			br.Worked = br.Now // the better measure of how it does when it works
 		}

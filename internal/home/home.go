@@ -87,10 +87,7 @@ func (h Home) Discard(id, dir string) error {
 // newest of a campaign under the working folder, or failing that the newest of all.
 func (h Home) Run(ref string, wanted func(*journal.Plan) bool) (string, error) {
 	if ref == "" {
-		here, _ := os.Getwd() // without it, no campaign is near
-		near := func(p *journal.Plan) bool {
-			return wanted(p) && strings.HasPrefix(p.Path, here+string(filepath.Separator))
-		}
+		near := func(p *journal.Plan) bool { return wanted(p) && IsNear(p) }
 		for _, match := range []func(*journal.Plan) bool{near, wanted} {
 			if dir := newest(h.runs(), match); dir != "" {
 				return dir, nil
@@ -107,6 +104,16 @@ func (h Home) Run(ref string, wanted func(*journal.Plan) bool) (string, error) {
 		}
 	}
 	return "", fmt.Errorf("%s is neither the id of a run nor a folder with a %s", ref, journal.FileName)
+}
+
+// IsNear reports whether a run's campaign file is under the working folder.
+func IsNear(p *journal.Plan) bool {
+	here, err := os.Getwd()
+	if err != nil {
+		return false
+	}
+	rel, err := filepath.Rel(here, p.Path)
+	return err == nil && filepath.IsLocal(rel)
 }
 
 // Dir returns the folder of the run with this id. Unlike [Home.Run], it takes no path.

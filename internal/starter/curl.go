@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
-
 	"strings"
 
 	"github.com/spf13/pflag"
