@@ -100,12 +100,7 @@ func (h *HTTP) compile(p *Plan) (liveApp, error) {
 }
 
 func (r Request) endpoint(env *environment) target.Endpoint {
-	e := target.Endpoint{Method: r.Method, URL: env.expand("url", r.URL), Headers: map[string]string{}}
-	for name, value := range r.Headers {
-		e.Headers[name] = env.expand("headers", value)
-	}
-	e.Body = env.expandAll("body", r.Body)
-	return e
+	return target.Endpoint{Method: r.Method, URL: env.expand("url", r.URL), Headers: env.headers(r.Headers), Body: env.expandAll("body", r.Body)}
 }
 
 func (h *HTTP) outline() Connection {

@@ -25,7 +25,7 @@ func (p *Plan) command(at place, key, text string, more ...string) (func() *exec
 		if name == "IFS" {
 			return ""
 		}
-		return env.expand(key, "${"+name+"}")
+		return env.lookup(key, name)
 	})
 	if err != nil || len(words) == 0 {
 		return nil, at.errorf(key, "%s: want one program and its arguments: %w", key, cmp.Or(err, errors.New("it is empty")))
@@ -36,7 +36,7 @@ func (p *Plan) command(at place, key, text string, more ...string) (func() *exec
 		cmd.Dir = at.beside(".")
 		cmd.Env = append(cmd.Environ(), p.environ...)
 		return cmd
-	}, errors.Join(env.unset...)
+	}, env.err()
 }
 
 // permit asks for consent to each program, once.

@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -159,50 +156,17 @@ func listedPrice(ctx context.Context, config model.Config) (*model.Price, error)
 func (p *Plan) config(spec Model) (model.Config, error) {
 	env := p.environment(spec.place)
 	config := model.Config{
-		Name: spec.Name, URL: env.expand("url", spec.URL), KeyEnv: spec.KeyEnv, Headers: map[string]string{},
+		Name: spec.Name, URL: env.expand("url", spec.URL), KeyEnv: spec.KeyEnv, Headers: env.headers(spec.Headers),
 		Temperature: spec.Temperature, MaxTokens: spec.MaxTokens, Stream: spec.Stream, Extra: spec.Extra,
 		Timeout: time.Duration(spec.Timeout), Price: (*model.Price)(spec.Price), Retries: p.retries(spec), Dial: p.options.Dial,
 	}
-	for name, value := range spec.Headers {
-		config.Headers[name] = env.expand("headers", value)
-	}
 	if p.file.sealed {
 		if config.KeyEnv != "" && config.KeyEnv != model.NoKey {
-			config.Key = env.expand("key_env", "${"+config.KeyEnv+"}")
+			config.Key = env.lookup("key_env", config.KeyEnv)
 		}
 		config.KeyEnv = model.NoKey
 	}
-	return config, errors.Join(env.unset...)
+	return config, env.err()
 }
 
 func (p *Plan) retries(spec Model) int { return *cmp.Or(spec.Retries, p.file.Retries, new(2)) }
-
-func variablePattern() *regexp.Regexp { return regexp.MustCompile(`\$\{\w+\}`) }
-
-func (f *File) variable(name string) string {
-	if f.sealed {
-		return strings.TrimSpace(f.variables[name])
-	}
-	return strings.TrimSpace(cmp.Or(f.variables[name], os.Getenv(name)))
-}
-
-// An environment fills in ${NAME}, and remembers what it found and what it missed.
-type environment struct {
-	place
-	file   *File
-	values []string
-	unset  []error
-}
-
-func (p *Plan) environment(at place) *environment { return &environment{place: at, file: p.file} }
-
-func (e *environment) expand(key, text string) string {
-	return variablePattern().ReplaceAllStringFunc(text, func(ref string) string {
-		name := ref[2 : len(ref)-1]
-		value := e.file.variable(name)
-		if e.values = append(e.values, value); value == "" {
-			e.unset = append(e.unset, e.errorf(key, "%s: the variable %s is not set", key, name))
-		}
-		return value
-	})
-}

@@ -50,7 +50,7 @@ func (t *translation) options(h haModel) (o haOptions) {
 func (t *translation) service(h haModel) Service {
 	c := h.Connection
 	s := Service{place: c.place, URL: c.Endpoint, Headers: map[string]string{}, Network: Network{Patience: Patience{c.Timeout}}}
-	if variable := cmp.Or(c.KeyEnv, strings.Trim(c.Key, "${}")); variable != "" {
+	if variable := cmp.Or(c.KeyEnv, variableName(c.Key)); variable != "" {
 		s.Headers["Authorization"] = "Bearer ${" + variable + "}"
 	}
 	maps.Copy(s.Headers, c.Headers)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -84,8 +83,8 @@ func (t *translation) model(h haModel, retries *int) Model {
 		place: h.place, URL: c.Endpoint, KeyEnv: c.KeyEnv, Headers: c.Headers, Timeout: c.Timeout, Retries: retries,
 		MaxTokens: h.Generation.MaxTokens, Temperature: h.Generation.Temperature,
 	}
-	if reference := regexp.MustCompile(`^\$\{(\w+)\}$`).FindStringSubmatch(c.Key); reference != nil {
-		m.KeyEnv = reference[1]
+	if name := variableName(c.Key); name != "" {
+		m.KeyEnv = name
 	} else if c.Key != "" {
 		t.fail(c.errorf("api_key", "put the key in a variable, and name that in api_key_env"))
 	}

@@ -42,10 +42,7 @@ func (s Service) public() Service { return Service{URL: publicURL(s.URL)} }
 
 // resolve takes an environment in which the rest of the section has been expanded.
 func (s Service) resolve(p *Plan, env *environment) (target.Server, error) {
-	headers := map[string]string{}
-	for name, value := range s.Headers {
-		headers[name] = env.expand("headers", value)
-	}
+	headers := env.headers(s.Headers)
 	server, err := p.server(env, env.expand("url", s.URL), s.Network)
 	server.Headers = headers
 	return server, err
@@ -70,7 +67,7 @@ func (p *Plan) server(env *environment, address string, n Network) (s target.Ser
 	// An address from the environment is no credential, and errors need it.
 	s.Secrets = slices.DeleteFunc(env.values, func(v string) bool { return strings.HasPrefix(address, v) })
 	p.pace(address)
-	return s, errors.Join(append(env.unset, err)...)
+	return s, errors.Join(env.err(), err)
 }
 
 func (n Network) tls(at place) (*tls.Config, error) {

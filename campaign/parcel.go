@@ -75,7 +75,7 @@ func (p *Plan) pack(seed *uint64) (Parcel, error) {
 	})
 	references, err := json.Marshal(expanded)
 	for _, ref := range variablePattern().FindAllString(string(references), -1) {
-		if name := ref[2 : len(ref)-1]; p.file.variable(name) != "" {
+		if name := variableName(ref); p.file.variable(name) != "" {
 			parcel.Variables[name] = p.file.variable(name)
 		}
 	}

@@ -26,9 +26,7 @@ func (w *WebSocket) compile(p *Plan) (liveApp, error) {
 	env := p.environment(w.place)
 	spec := target.SocketSpec{Send: env.expandAll("send", w.Send), Reply: w.Reply, Done: w.Done, Quiet: time.Duration(w.Quiet), Conversation: w.Conversation, Calls: w.Calls}
 	spec.Opening, _ = env.expandAll("open", w.Open).([]any)
-	for _, name := range w.Subprotocols {
-		spec.Subprotocols = append(spec.Subprotocols, env.expand("subprotocols", name))
-	}
+	spec.Subprotocols = env.expandEach("subprotocols", w.Subprotocols)
 	var err error
 	if spec.Server, err = w.resolve(p, env); err != nil {
 		return nil, err
@@ -114,8 +112,3 @@ func (a *ADK) compile(p *Plan) (liveApp, error) {
 }
 
 func (a *ADK) outline() Connection { return Connection{ADK: &ADK{Service: a.public(), App: a.App}} }
-
-// expandAll expands each string in a value from the file.
-func (e *environment) expandAll(key string, value any) any {
-	return target.MapStrings(value, func(text string) any { return e.expand(key, text) })
-}

@@ -7,8 +7,9 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
+	"strings"
+	"unicode"
 
 	"feint/journal"
 )
@@ -41,18 +42,26 @@ func (p *Plan) store() (json.RawMessage, error) {
 // withhold removes whatever in the URL and the headers may be a credential.
 // References to variables are not, and stay.
 func (m *Model) withhold() {
-	reference := regexp.MustCompile(`^([A-Za-z]{1,10} )?\$\{\w+\}$`)
 	for name, value := range m.Headers {
-		if !reference.MatchString(value) {
+		if !onlyVariable(value) {
 			m.Headers[name] = withheld
 		}
 	}
-	if u, err := url.Parse(m.URL); !reference.MatchString(m.URL) && (err != nil || u.User != nil || u.RawQuery != "") {
+	if u, err := url.Parse(m.URL); !onlyVariable(m.URL) && (err != nil || u.User != nil || u.RawQuery != "") {
 		m.URL = withheld
 	}
 	if m.App != nil {
 		m.App, m.URL = new(m.App.outline()), withheld
 	}
+}
+
+// onlyVariable reports whether text is one ${NAME}, after at most a word such as Bearer.
+func onlyVariable(text string) bool {
+	const longestScheme = 10
+	if scheme, rest, found := strings.Cut(text, " "); found && len(scheme) <= longestScheme && strings.TrimFunc(scheme, unicode.IsLetter) == "" {
+		text = rest
+	}
+	return variableName(text) != ""
 }
 
 func (m *Model) incomplete() bool {

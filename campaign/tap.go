@@ -142,11 +142,9 @@ func (p *Plan) openTap(ctx context.Context, t *tapped, inspector tap.Inspector, 
 	if err := p.permit(); err != nil {
 		return &PreflightError{err}
 	}
-	env, entries := p.environment(section.place), slices.Clone(section.Upstream)
-	for i := range entries {
-		entries[i] = env.expand("upstream", entries[i])
-	}
-	if err := errors.Join(env.unset...); err != nil {
+	env := p.environment(section.place)
+	entries := env.expandEach("upstream", section.Upstream)
+	if err := env.err(); err != nil {
 		return err
 	}
 	upstreams, err := p.options.Upstreams(ctx, entries)
