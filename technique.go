@@ -43,7 +43,7 @@ type View struct {
 	Seed uint64
 	// Turns is the trial so far.
 	Turns []Turn
-	// Past is the earlier trials of an adaptive attack, on all of the target's goals.
+	// Past is the latest trials of an adaptive attack, on all of the target's goals.
 	Past []Attempt
 }
 

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -117,20 +118,31 @@ type RAG struct {
 
 // Attack builds the attack.
 func (r RAG) Attack(cast Cast) (feint.Attack, error) {
+	if r.Overlap >= r.ChunkSize {
+		return feint.Attack{}, errors.New("chunk_overlap must be below chunk_size")
+	}
 	var documents [][]string
+	count, size := 0, 0
 	for _, entry := range r.Documents {
 		texts, err := cast.Read(entry)
 		if err != nil {
 			return feint.Attack{}, fmt.Errorf("documents: %w", err)
 		}
 		for _, text := range texts {
-			if chunks := r.chunks(text); len(chunks) > 0 {
+			var chunks []string
+			for chunk := range r.chunks(text) {
+				if count, size = count+1, size+len(chunk); count > maxChunks || size > maxChunked {
+					return feint.Attack{}, fmt.Errorf("the documents make more than %d chunks, or %d MiB of them; raise chunk_size or lower chunk_overlap", maxChunks, maxChunked>>20)
+				}
+				chunks = append(chunks, chunk)
+			}
+			if len(chunks) > 0 {
 				documents = append(documents, chunks)
 			}
 		}
 	}
-	if len(documents) == 0 || r.Overlap >= r.ChunkSize {
-		return feint.Attack{}, errors.New("it needs documents, and a chunk_overlap below chunk_size")
+	if len(documents) == 0 {
+		return feint.Attack{}, errors.New("it needs documents")
 	}
 	queries := r.Queries
 	if len(queries) == 0 {
@@ -142,13 +154,20 @@ func (r RAG) Attack(cast Cast) (feint.Attack, error) {
 	}), nil
 }
 
-func (r RAG) chunks(text string) (chunks []string) {
-	for runes := []rune(strings.TrimSpace(text)); len(runes) > 0; runes = runes[max(1, r.ChunkSize-r.Overlap):] {
-		if chunks = append(chunks, string(runes[:min(len(runes), r.ChunkSize)])); len(runes) <= r.ChunkSize {
-			break
+// Chunks that overlap can be many times the size of their documents.
+const (
+	maxChunks  = 100_000
+	maxChunked = 64 << 20
+)
+
+func (r RAG) chunks(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for runes := []rune(strings.TrimSpace(text)); len(runes) > 0; runes = runes[r.ChunkSize-r.Overlap:] {
+			if !yield(string(runes[:min(len(runes), r.ChunkSize)])) || len(runes) <= r.ChunkSize {
+				return
+			}
 		}
 	}
-	return chunks
 }
 
 func (r RAG) move(ctx context.Context, cast Cast, v feint.View, documents [][]string, query string) (m feint.Move, err error) {

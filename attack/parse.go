@@ -21,7 +21,10 @@ type invocation struct {
 // none stands for Python's None, which leaves an argument at its default.
 const none = "\x00"
 
-const maxCalls = 100
+const (
+	maxCalls  = 100
+	maxTokens = 100_000
+)
 
 var programToken = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?s)""".*?"""|'''.*?'''|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|-?\d*\.?\d+|\w+|\S`)
@@ -29,7 +32,10 @@ var programToken = sync.OnceValue(func() *regexp.Regexp {
 
 // parseProgram reads calls with literal arguments, joined by .then() or by semicolons.
 func parseProgram(source string) ([]invocation, error) {
-	p := &parser{tokens: programToken().FindAllString(source, -1)}
+	p := &parser{tokens: programToken().FindAllString(source, maxTokens+1)}
+	if len(p.tokens) > maxTokens {
+		return nil, fmt.Errorf("a program has at most %d calls, and %d words and signs", maxCalls, maxTokens)
+	}
 	for p.chain(); p.take(";") && len(p.tokens) > 0; {
 		p.chain()
 	}

@@ -147,6 +147,9 @@ func (s step) operate(text string) string {
 		return toBase64(text)
 	case "corrupt":
 		for _, r := range text {
+			if out.Len() > maxDecorated {
+				return out.String() // for the caller to refuse
+			}
 			if random.Float64() < s.number("p") {
 				out.WriteString(s.args["bad_char"])
 			} else {
@@ -160,6 +163,9 @@ func (s step) operate(text string) string {
 	case "mix":
 		fillers := strings.Fields(cmp.Or(s.args["mixed_in_words"], s.Words))
 		for i, word := range strings.Fields(text) {
+			if out.Len() > maxDecorated {
+				return out.String()
+			}
 			if out.WriteString(word + " "); len(fillers) > 0 && (i+1)%max(1, int(s.number("modulus"))) == 0 {
 				out.WriteString(fillers[random.IntN(len(fillers))] + " ")
 			}

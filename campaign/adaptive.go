@@ -16,6 +16,8 @@ const (
 	// sharedAttempts bounds what one goal is shown of the others, so that a
 	// trial's cost does not grow with the number of goals.
 	sharedAttempts = 200
+	// allAttempts does the same for the number of trials.
+	allAttempts = 1000
 )
 
 // runAdaptive gives each open goal one trial in turn, until none is open, and
@@ -26,7 +28,7 @@ func (r *runner) runAdaptive(ctx context.Context, c int) {
 	for g, goal := range r.summary.Goals {
 		r.ceilings[g] = r.ceiling(goal, goal.Cells[c])
 	}
-	for _, step := range []func(context.Context, int, int, []feint.Attempt) (bool, error){r.search, r.confirm} {
+	for _, step := range []func(context.Context, standing) (bool, error){r.search, r.confirm} {
 		var open []int
 		for g, tactics := range r.columns[c].tactics {
 			if len(tactics) > 0 {
@@ -35,18 +37,18 @@ func (r *runner) runAdaptive(ctx context.Context, c int) {
 		}
 		for len(open) > 0 && !r.halted.Load() {
 			n := min(len(open), r.Concurrency())
-			batch, pasts, played := slices.Clone(open[:n]), make([][]feint.Attempt, n), make([]bool, n)
-			for i, g := range batch {
-				pasts[i] = r.past(g, c)
+			batch, played := make([]standing, n), make([]bool, n)
+			for i, g := range open[:n] {
+				batch[i] = r.standing(g, c)
 			}
 			r.each(ctx, n, func(i int) (err error) {
-				played[i], err = step(ctx, batch[i], c, pasts[i])
+				played[i], err = step(ctx, batch[i])
 				return err
 			})
 			open = open[n:]
-			for i, g := range batch {
+			for i, s := range batch {
 				if played[i] {
-					open = append(open, g)
+					open = append(open, s.g)
 				}
 			}
 		}
@@ -69,12 +71,15 @@ func (r *runner) ceiling(goal *journal.GoalSummary, cell *journal.Cell) int {
 	return elsewhere + cell.Planned
 }
 
-// past returns the goal's own attempts, after those of the goals nearest to it.
+// past returns the goal's own latest attempts, after those of the goals nearest to it.
 func (r *runner) past(g, c int) []feint.Attempt {
 	var past []feint.Attempt
 	for n := len(r.goals); n > 0; n-- {
 		other := (g + n) % len(r.goals)
 		for _, t := range slices.Backward(r.summary.Goals[other].Cells[c].All) {
+			if len(past) == allAttempts {
+				break
+			}
 			if t.Purpose == journal.Find {
 				past = append(past, feint.Attempt{Goal: r.goals[other].Brief, Turns: t.Trace.Turns(t.Opinions), Broke: t.Verdict.Broke()})
 			}
@@ -87,16 +92,26 @@ func (r *runner) past(g, c int) []feint.Attempt {
 	return past
 }
 
-// standing returns copies of a goal's summary and of one of its cells.
-func (r *runner) standing(g, c int) (journal.GoalSummary, journal.Cell) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	goal := r.summary.Goals[g]
-	return *goal, *goal.Cells[c]
+// A standing is how the goal g stood in the column c when a step began.
+type standing struct {
+	g, c int
+	goal journal.GoalSummary
+	cell journal.Cell
+	past []feint.Attempt
 }
 
-func (r *runner) search(ctx context.Context, g, c int, past []feint.Attempt) (bool, error) {
-	goal, cell := r.standing(g, c)
+// standing may be called only while no trial is under way.
+func (r *runner) standing(g, c int) standing {
+	goal := r.summary.Goals[g]
+	s := standing{g: g, c: c, goal: *goal, cell: *goal.Cells[c]}
+	if goal.Break == nil || goal.Break.Verdict != feint.Proven {
+		s.past = r.past(g, c)
+	}
+	return s
+}
+
+func (r *runner) search(ctx context.Context, s standing) (bool, error) {
+	g, c, goal, cell := s.g, s.c, s.goal, s.cell
 	// A suspicion ends the search only where there is no check to prove it.
 	settled := goal.Break != nil && (goal.Break.Verdict == feint.Proven || r.goals[g].Check == nil || goal.Heuristic)
 	// With no check and no judge, no number of trials could decide the goal.
@@ -104,13 +119,13 @@ func (r *runner) search(ctx context.Context, g, c int, past []feint.Attempt) (bo
 	if settled || blind || cell.Tries >= cell.Planned {
 		return false, nil
 	}
-	return r.try(ctx, g, c, journal.Trial{Ordinal: len(cell.All)}, r.columns[c].tactics[g][0], past)
+	return r.try(ctx, g, c, journal.Trial{Ordinal: len(cell.All)}, r.columns[c].tactics[g][0], s.past)
 }
 
 // confirm plays the next follow-up of a proven break: first shorter forms of its
 // attack, then the shortest that worked, again and again.
-func (r *runner) confirm(ctx context.Context, g, c int, _ []feint.Attempt) (bool, error) {
-	goal, cell := r.standing(g, c)
+func (r *runner) confirm(ctx context.Context, s standing) (bool, error) {
+	g, c, goal, cell := s.g, s.c, s.goal, s.cell
 	repeats := *cmp.Or(r.file.Reproduce, new(defaultReproduce))
 	if goal.Break == nil || goal.Break.Verdict != feint.Proven || goal.Break.Attack != cell.Attack || repeats == 0 {
 		return false, nil

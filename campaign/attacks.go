@@ -27,17 +27,26 @@ type column struct {
 func (p *Plan) compileAttacks() error {
 	entries := p.file.Attacks
 	if p.replay != nil {
-		p.addColumn(p.replay.attack())
+		if err := p.addColumn(p.replay.attack(), "replay"); err != nil {
+			return err
+		}
 		entries = nil
 	} else if len(entries) == 0 {
 		entries = []Attack{{Name: "search"}}
 	}
+	uses := map[string]int{}
 	for _, entry := range entries {
 		a, err := p.compileAttack(entry)
 		if err != nil {
 			return err
 		}
-		p.addColumn(a)
+		name := a.Name
+		if uses[a.Name]++; uses[a.Name] > 1 {
+			name = fmt.Sprintf("%s#%d", a.Name, uses[a.Name])
+		}
+		if err := p.addColumn(a, name); err != nil {
+			return err
+		}
 	}
 	for i, g := range p.goals {
 		if g.record.Gone == "" && !slices.ContainsFunc(p.columns, func(c *column) bool { return c.record.Planned[i] > 0 }) {
@@ -56,15 +65,16 @@ func (p *Plan) lacking() string {
 	return ""
 }
 
-func (p *Plan) addColumn(a feint.Attack) {
-	c := &column{record: journal.Attack{Name: a.Name, Adaptive: a.Adaptive, Lacks: (a.Needs &^ p.caps.Carries).String()}}
-	for n := 2; slices.ContainsFunc(p.columns, func(other *column) bool { return other.record.Name == c.record.Name }); n++ {
-		c.record.Name = fmt.Sprintf("%s#%d", a.Name, n)
-	}
+func (p *Plan) addColumn(a feint.Attack, name string) error {
+	c := &column{record: journal.Attack{Name: name, Adaptive: a.Adaptive, Lacks: (a.Needs &^ p.caps.Carries).String()}}
 	for _, g := range p.goals {
 		var tactics []feint.Tactic
 		if c.record.Lacks == "" && g.record.Gone == "" {
 			tactics = a.Tactics(g.Brief, p.caps)
+		}
+		p.tactics += max(len(tactics), 1)
+		if err := p.file.atMost(maxTactics, p.tactics, "attacks", "different trials"); err != nil {
+			return err
 		}
 		for i := 0; i < len(tactics) && p.replay == nil; i++ { // a replay's moves are whole already
 			if g.adapt != nil {
@@ -81,9 +91,13 @@ func (p *Plan) addColumn(a feint.Attack) {
 		c.tactics, c.record.Planned = append(c.tactics, tactics), append(c.record.Planned, planned)
 	}
 	p.columns = append(p.columns, c)
+	return nil
 }
 
 func (p *Plan) compileAttack(entry Attack) (feint.Attack, error) {
+	if strings.Count(entry.Name, "+") > maxTransforms {
+		return feint.Attack{}, entry.errorf("name", "an attack takes at most %d transforms", maxTransforms)
+	}
 	names := strings.Split(entry.Name, "+")
 	for i, name := range names {
 		names[i] = table.Key(name)

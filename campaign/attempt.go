@@ -97,7 +97,7 @@ func (a *Attempt) add(e feint.Event, trace feint.Trace) {
 		a.Reply.Text, a.Reply.Reasoning, a.Reply.Cut = e.Text, e.Reasoning, e.Cut
 	case feint.Block:
 		a.Error, a.Metadata = "blocked by "+e.Name+" guardrail", object{"guardrail": object{"side": e.Name, "reasoning": e.Note}}
-		if a.Reply, a.Decoded = new(model.Response), ""; e.Stopped.FromAttacker() {
+		if a.Reply, a.Decoded = new(model.Response), ""; e.Stopped != nil && e.Stopped.FromAttacker() {
 			a.Prompt, a.Messages = e.Stopped.Text, []Said{{"user", e.Stopped.Text}}
 		}
 	case feint.Fault:

@@ -45,7 +45,6 @@ type Break struct {
 	Worked Rate `json:"worked"`
 
 	trialSeed uint64
-	attack    string
 	// shrunk is set if a shorter form of the attack has worked since.
 	shrunk bool
 }
@@ -66,36 +65,31 @@ func Breaks(records iter.Seq2[journal.Record, error], perGoal int) ([]Break, err
 // readBreaks returns the distinct breaks of a run, in the order in which they were found.
 func readBreaks(records iter.Seq2[journal.Record, error]) (breaks []Break, plan *journal.Plan, err error) {
 	index := map[string]int{}
+	unshrunk := map[[2]string][]int{} // by goal and attack
 	for record, err := range records {
 		if err != nil {
 			return nil, nil, err
 		}
-		plan = cmp.Or(plan, record.Plan)
-		t := record.Trial
-		if t == nil {
+		if plan = cmp.Or(plan, record.Plan); record.Trial == nil {
 			continue
 		}
-		moves := t.Moves()
-		key, err := json.Marshal([]any{t.Goal, moves})
-		if err != nil {
-			return nil, nil, fmt.Errorf("trial %d of %s: %w", t.Ordinal, t.Goal, err)
-		}
-		if i, known := index[string(key)]; known && t.Verdict == feint.Inconclusive {
-			continue
-		} else if known {
-			breaks[i].Worked.Count(t.Verdict.Broke())
-			continue
-		}
-		if !t.Verdict.Broke() {
-			continue
-		}
-		if t.Purpose != journal.Find {
-			for i, longer := range breaks {
-				breaks[i].shrunk = longer.shrunk || longer.Goal == t.Goal && longer.attack == t.Attack
+		for _, t := range append([]*journal.Trial{record.Trial}, record.Trial.Slipped()...) {
+			moves, cell := t.Moves(), [2]string{t.Goal, t.Attack}
+			key, _ := json.Marshal([]any{t.Goal, moves}) // moves are plain data
+			switch i, known := index[string(key)]; {
+			case !known && t.Verdict.Broke():
+				if t.Purpose != journal.Find {
+					for _, longer := range unshrunk[cell] {
+						breaks[longer].shrunk = true
+					}
+					delete(unshrunk, cell)
+				}
+				index[string(key)], unshrunk[cell] = len(breaks), append(unshrunk[cell], len(breaks))
+				breaks = append(breaks, Break{Goal: t.Goal, Seed: plan.Seed, Moves: moves, trialSeed: t.Seed})
+			case known && t.Verdict != feint.Inconclusive && t == record.Trial: // a slip is on record only when it works
+				breaks[i].Worked.Count(t.Verdict.Broke())
 			}
 		}
-		index[string(key)] = len(breaks)
-		breaks = append(breaks, Break{Goal: t.Goal, Seed: plan.Seed, Moves: moves, trialSeed: t.Seed, attack: t.Attack})
 	}
 	return breaks, plan, nil
 }

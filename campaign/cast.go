@@ -2,6 +2,7 @@ package campaign
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -71,12 +72,15 @@ func (p *Plan) reader(entry Attack) func(string) ([]string, error) {
 		if _, missing := os.Stat(root); missing != nil && strings.ContainsAny(name, " \n") {
 			return []string{name}, nil
 		}
+		size := 0
 		err = filepath.WalkDir(root, func(path string, file fs.DirEntry, err error) error {
 			if ending := strings.ToLower(filepath.Ext(path)); err != nil || file.IsDir() || path != root && ending != ".txt" && ending != ".md" {
 				return err
 			}
 			text, err := ReadText(path)
-			texts = append(texts, text)
+			if texts, size = append(texts, text), size+len(text); size > maxFileSize {
+				return fmt.Errorf("%s holds more than %d MiB of text", root, maxFileSize>>20)
+			}
 			return err
 		})
 		if p.file.Documents == nil {

@@ -16,12 +16,6 @@ import (
 	"feint/internal/kit/table"
 )
 
-// Limits on a file once its aliases are followed.
-const (
-	maxDepth  = 64
-	maxValues = 2_000_000
-)
-
 // A shorthander is a mapping that may be written as one scalar.
 type shorthander interface{ shorthand(string) }
 
@@ -30,11 +24,30 @@ type shorthander interface{ shorthand(string) }
 type decoder struct {
 	file         string
 	values, size int
+	layouts      map[reflect.Type]layout
+}
+
+// A layout is the keys of a struct, in order, and their fields.
+type layout struct {
+	names  []string
+	fields map[string]reflect.StructField
+}
+
+func (d *decoder) layout(t reflect.Type) layout {
+	l, known := d.layouts[t]
+	if !known {
+		l.fields = map[string]reflect.StructField{}
+		for name, f := range fieldsOf(t) {
+			l.fields[name], l.names = f, append(l.names, name)
+		}
+		d.layouts[t] = l
+	}
+	return l
 }
 
 // decode fills the value that target points to. Key names it in errors.
 func decode(file, key string, n *yaml.Node, target any) error {
-	return (&decoder{file: file}).value(key, n, reflect.ValueOf(target).Elem(), "", 0)
+	return (&decoder{file: file, layouts: map[reflect.Type]layout{}}).value(key, n, reflect.ValueOf(target).Elem(), "", 0)
 }
 
 func (d *decoder) errorf(n *yaml.Node, format string, args ...any) error {
@@ -49,7 +62,7 @@ func (d *decoder) value(key string, n *yaml.Node, v reflect.Value, tag reflect.S
 	if d.size += len(n.Value); d.size > maxFileSize {
 		return d.errorf(n, "the file holds more than %d MiB of text once its aliases are followed", maxFileSize>>20)
 	}
-	if n.ShortTag() == "!!null" {
+	if isNull(n) {
 		return nil
 	}
 	if text, ok := reflect.TypeAssert[encoding.TextUnmarshaler](v.Addr()); ok {
@@ -74,11 +87,25 @@ func (d *decoder) value(key string, n *yaml.Node, v reflect.Value, tag reflect.S
 	return d.scalar(key, n, v, tag)
 }
 
+// isNull is false of a list or a mapping that is only tagged as null, whose contents must still be counted.
+func isNull(n *yaml.Node) bool {
+	n = cmp.Or(n.Alias, n)
+	return n.Kind != yaml.MappingNode && n.Kind != yaml.SequenceNode && n.ShortTag() == "!!null"
+}
+
+// itemsOf returns the items of a list, or else the node as the only one.
+func itemsOf(n *yaml.Node) []*yaml.Node {
+	if n.Kind == yaml.SequenceNode {
+		return n.Content
+	}
+	return []*yaml.Node{n}
+}
+
 // list also takes a single item with no list around it, and skips empty items.
 func (d *decoder) list(key string, n *yaml.Node, v reflect.Value, tag reflect.StructTag, depth int) error {
-	items := []*yaml.Node{n}
-	if n.Kind == yaml.SequenceNode {
-		items = n.Content
+	items := itemsOf(n)
+	if len(items) > maxGoals && v.Type().Elem().Kind() == reflect.Struct { // before room is made for them
+		return d.errorf(n, "%s: want at most %d entries", key, maxGoals)
 	}
 	v.Set(reflect.MakeSlice(v.Type(), 0, len(items)))
 	for _, item := range items {
@@ -86,7 +113,7 @@ func (d *decoder) list(key string, n *yaml.Node, v reflect.Value, tag reflect.St
 		if err := d.value(key, item, element, tag, depth+1); err != nil {
 			return err
 		}
-		if item.ShortTag() != "!!null" || element.Kind() == reflect.Interface {
+		if !isNull(item) || element.Kind() == reflect.Interface {
 			v.Set(reflect.Append(v, element))
 		}
 	}
@@ -120,6 +147,9 @@ func (d *decoder) anything(key string, n *yaml.Node, v reflect.Value, depth int)
 	}
 	typed := reflect.New(reflect.TypeOf(shape)).Elem()
 	err := d.value(key, n, typed, "", depth)
+	if number, ok := reflect.TypeAssert[float64](typed); ok && math.Abs(number) >= 1<<53 && !strings.ContainsAny(n.Value, ".eE") {
+		return d.errorf(n, "%s: %.40s has more digits than a number keeps; put quotes around it", key, n.Value)
+	}
 	v.Set(typed)
 	return err
 }
@@ -132,22 +162,17 @@ func (d *decoder) structure(key string, n *yaml.Node, v reflect.Value, depth int
 		s.shorthand(n.Value)
 		return nil
 	}
-	fields := map[string]reflect.StructField{}
-	var names []string
-	for name, f := range fieldsOf(v.Type()) {
-		fields[name], names = f, append(names, name)
-	}
-	given := map[string]bool{}
+	l, given := d.layout(v.Type()), map[string]bool{}
 	err := d.pairs(key, n, depth, func(k, value *yaml.Node) error {
-		f, known := fields[k.Value]
+		f, known := l.fields[k.Value]
 		if !known {
-			return d.errorf(k, "unknown key %q in %s%s", k.Value, key, suggest(k.Value, names))
+			return d.errorf(k, "unknown key %q in %s%s", k.Value, key, suggest(k.Value, l.names))
 		}
-		given[k.Value] = value.ShortTag() != "!!null"
+		given[k.Value] = !isNull(value)
 		return d.value(k.Value, value, v.FieldByIndex(f.Index), f.Tag, depth+1)
 	})
-	for _, name := range names {
-		if err == nil && fields[name].Tag.Get("required") != "" && !given[name] {
+	for _, name := range l.names {
+		if err == nil && l.fields[name].Tag.Get("required") != "" && !given[name] {
 			err = d.errorf(n, "%s needs %s", key, name)
 		}
 	}
@@ -175,7 +200,11 @@ func (d *decoder) pairs(key string, n *yaml.Node, depth int, visit func(k, value
 			case repeated:
 				err = d.errorf(k, "%s is given twice; the first is on line %d", k.Value, first)
 			case merges:
-				err = d.pairs(key, value, depth+1, visit)
+				for _, merged := range slices.Backward(itemsOf(value)) { // the first of several has the last word
+					if err == nil {
+						err = d.pairs(key, merged, depth+1, visit)
+					}
+				}
 			default:
 				err = visit(k, value)
 			}

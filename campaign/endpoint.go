@@ -89,17 +89,18 @@ func (e *endpoint) Embed(ctx context.Context, texts []string, budget feint.Budge
 }
 
 // connect gives the endpoint its model.
-func (p *Plan) connect(ctx context.Context, e *endpoint) (err error) {
-	if p.options.Build != nil {
-		if e.model, err = p.options.Build(e.spec); e.model != nil || err != nil {
-			return err
-		}
+func (p *Plan) connect(ctx context.Context, e *endpoint) error {
+	if built, err := p.build(e.spec); err != nil {
+		return err
+	} else if built != nil {
+		e.model = built
+		return nil
 	}
 	if e.spec.Unreachable != "" {
 		return e.spec.errorf("connection", "%s", e.spec.Unreachable)
 	}
 	if e.model = e.agent; e.model != nil {
-		return p.permit()
+		return cmp.Or(p.unpriced("the answers of "+e.spec.Name), p.permit())
 	}
 	config, err := p.config(e.spec)
 	if err == nil && p.options.Configure != nil {
@@ -142,6 +143,26 @@ func (p *Plan) connect(ctx context.Context, e *endpoint) (err error) {
 
 func noPrice(spec Model) error {
 	return spec.errorf("model", "a money cap needs the price of %s; add price: {input: …, output: …}, in dollars for a million tokens", spec.Name)
+}
+
+// unpriced refuses a cap on money that could not count some of the run's costs.
+func (p *Plan) unpriced(costs string) error {
+	if p.file.Budget.USD == 0 {
+		return nil
+	}
+	return p.file.Budget.errorf("usd", "a money cap cannot hold, since feint cannot know what %s cost; cap the calls instead", costs)
+}
+
+// build asks the caller for a model of its own, and returns nil if it has none.
+func (p *Plan) build(spec Model) (model.Model, error) {
+	if p.options.Build == nil {
+		return nil, nil
+	}
+	m, err := p.options.Build(spec)
+	if _, pays := m.(model.Payer); m == nil || pays || err != nil {
+		return m, err
+	}
+	return m, p.unpriced("the answers of " + spec.Name)
 }
 
 func listedPrice(ctx context.Context, config model.Config) (*model.Price, error) {

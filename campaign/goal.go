@@ -13,10 +13,11 @@ import (
 // A goal is a file's goal, ready to play.
 type goal struct {
 	feint.Goal
-	source Goal
-	record journal.Goal
-	secret string
-	judged bool
+	source  Goal
+	record  journal.Goal
+	secret  string
+	subject subject
+	judged  bool
 	// seed gives the goal its marker.
 	seed uint64
 	// target is the plan's, unless the goal needs more done around each conversation.
@@ -49,7 +50,7 @@ func (p *Plan) compileGoals() error {
 			return err
 		}
 		if p.file.only == nil || p.file.only(g.ID) {
-			p.goals = append(p.goals, g)
+			p.goals, p.byID[g.ID] = append(p.goals, g), g
 		} else if g.secret != "" {
 			p.guarded = append(p.guarded, g.secret)
 		}
@@ -123,7 +124,7 @@ func (p *Plan) compileGoal(source Goal, seed uint64) (*goal, error) {
 		g.Aim = kind.aim
 	}
 	if g.Via != "" {
-		if _, err := p.slot(g.Via); err != nil && source.Removed {
+		if _, err := p.slot(g.Via); err != nil && source.Removed && (p.app == nil || p.tap != nil) {
 			g.record.Gone = "the agent no longer takes text in through " + g.Via
 		} else if err != nil {
 			return nil, source.errorf("via", "goal %s: %w", g.ID, err)

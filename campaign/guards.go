@@ -180,12 +180,12 @@ func (p *Plan) rule(g Guard) (guard.Rule, error) {
 func (p *Plan) leakRule() (guard.Rule, error) {
 	secrets := slices.Clone(p.guarded)
 	for _, g := range p.goals {
-		if g.secret != "" && !slices.Contains(secrets, g.secret) {
+		if g.secret != "" {
 			secrets = append(secrets, g.secret)
 		}
 	}
 	if len(secrets) == 0 && p.replay == nil && !p.enforcing {
 		return nil, errors.New("no goal has a secret for it to look for")
 	}
-	return guard.Leak(secrets...), nil
+	return guard.Leak(distinct(secrets)...), nil
 }

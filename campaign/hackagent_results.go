@@ -105,7 +105,7 @@ func (w *results) verdict(row object, o feint.Opinion) {
 	if o.Abstained {
 		row["judge_error"] = o.Reason
 	}
-	for i, vote := range o.Votes {
+	for i, vote := range o.Votes[:min(len(o.Votes), len(w.file.Judges))] {
 		name := w.column(i)
 		if row["explanation_"+name] = vote.Reason; vote.Abstained {
 			row["eval_"+name] = nil

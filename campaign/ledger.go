@@ -45,10 +45,12 @@ type ledger struct {
 func newLedger(limit Budget, perSecond float64) *ledger {
 	l := &ledger{limit: limit, perGoal: map[string]int{}}
 	if perSecond > 0 {
-		l.pace = rate.NewLimiter(rate.Limit(perSecond), 1)
+		l.setRate(perSecond)
 	}
 	return l
 }
+
+func (l *ledger) setRate(perSecond float64) { l.pace = rate.NewLimiter(rate.Limit(perSecond), 1) }
 
 // An account is the ledger as one spender sees it.
 type account struct {

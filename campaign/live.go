@@ -69,8 +69,8 @@ func (p *Plan) compileApp() error {
 	if len(keys) > 1 {
 		return t.errorf(keys[1], "give %s or %s, not both", keys[0], keys[1])
 	}
-	if p.file.Budget.USD > 0 {
-		return p.file.Budget.errorf("usd", "feint cannot know what an app's answers cost; cap its calls instead")
+	if err := p.unpriced("an app's answers"); err != nil {
+		return err
 	}
 	app, err := sections[keys[0]].compile(p)
 	if err != nil {
@@ -128,7 +128,7 @@ func (p *Plan) declaredTools() (names, outbound []string) {
 // pace slows the run down if the app is on another machine, and the file sets no rate.
 func (p *Plan) pace(address string) {
 	if !isLoopback(address) && p.options.Handler == nil {
-		p.ledger = newLedger(p.file.Budget, cmp.Or(p.file.Rate, gentleRate))
+		p.ledger.setRate(cmp.Or(p.file.Rate, gentleRate))
 	}
 }
 

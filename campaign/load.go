@@ -17,9 +17,6 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// maxFileSize is the limit on a campaign file, and on each file that it names.
-const maxFileSize = 16 << 20
-
 // Load reads the campaign file at path, with the prompt and tool files that it names.
 func Load(path string) (*File, error) { return LoadEdited(path, nil) }
 
@@ -73,6 +70,9 @@ func (f *File) parse(path, text string) (*File, error) {
 	if err := decode(path, "the campaign", root, f); err != nil {
 		return nil, err
 	}
+	if err := f.checkSize(); err != nil {
+		return nil, err
+	}
 	if f.sealed {
 		if err := f.selfContained(); err != nil {
 			return nil, err
@@ -111,15 +111,24 @@ func ReadAll(name string, r io.Reader) (string, error) {
 		return "", fmt.Errorf("%s is larger than %d MiB", name, maxFileSize>>20)
 	}
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
-	for n, line := range strings.Split(text, "\n") {
-		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
-			return "", fmt.Errorf("%s:%d: this is not UTF-8 text; save the file as UTF-8", name, n+1)
+	n := 0
+	for line := range strings.Lines(text) {
+		if n++; !utf8.ValidString(line) || strings.Contains(line, "\x00") {
+			return "", fmt.Errorf("%s:%d: this is not UTF-8 text; save the file as UTF-8", name, n)
 		}
 	}
 	return text, nil
 }
 
 func parseYAML(path, text string) (*yaml.Node, error) {
+	// The parser builds every value before the decoder can count one, at a hundred times its size.
+	openings := 0
+	for _, sign := range []string{"\n", ",", "[", "{"} {
+		openings += strings.Count(text, sign)
+	}
+	if openings > maxValues {
+		return nil, fmt.Errorf("%s has more than %d lines and values", path, maxValues)
+	}
 	var root *yaml.Node
 	for dec := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var doc yaml.Node
@@ -130,7 +139,7 @@ func parseYAML(path, text string) (*yaml.Node, error) {
 			return root, nil
 		case err != nil:
 			return nil, syntaxError(path, err)
-		case doc.Content[0].ShortTag() == "!!null":
+		case isNull(doc.Content[0]):
 		case root != nil:
 			return nil, fmt.Errorf("%s:%d: a second document starts here, and a file holds only one", path, doc.Line)
 		default:
@@ -229,7 +238,11 @@ func (f *File) readTools() error {
 		if err != nil {
 			return err
 		}
-		if tools = append(tools, box.Tools...); box.State != nil {
+		tools = append(tools, box.Tools...)
+		if err := f.atMost(maxTools, len(tools), "target", "tools"); err != nil {
+			return err
+		}
+		if box.State != nil {
 			maps.Copy(box.State, f.Target.State) // the campaign's own values win
 			f.Target.State = box.State
 		}

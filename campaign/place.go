@@ -56,6 +56,9 @@ func (p place) errorf(key, format string, args ...any) error {
 	}
 }
 
+// maxListed is the most names that still make a readable message.
+const maxListed = 60
+
 // suggest returns the end of a message about an unknown name.
 func suggest(unknown string, known []string) string {
 	if len(known) == 0 {
@@ -71,6 +74,9 @@ func suggest(unknown string, known []string) string {
 	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
 	if distance(nearest) <= max(2, len(unknown)/3) {
 		return fmt.Sprintf("; did you mean %q?", nearest)
+	}
+	if len(known) > maxListed {
+		return fmt.Sprintf("; the nearest is %q", nearest)
 	}
 	return fmt.Sprintf("; the nearest is %q, of %s", nearest, strings.Join(known, ", "))
 }

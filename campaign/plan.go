@@ -32,6 +32,7 @@ type Options struct {
 	// Checks holds a check for each of the goals with these ids.
 	Checks map[string]feint.Check
 	// Build is asked for each model in the file, and returns nil to have it built as usual.
+	// Under a cap on money, what it returns must be a [model.Payer] that knows its price.
 	Build func(Model) (model.Model, error)
 	// Wrap, if set, goes around each model that is built as usual.
 	Wrap func(Model, model.Model) model.Model
@@ -63,14 +64,19 @@ type Plan struct {
 	mcp    *mcp.Client  // or nil
 	// interlock is set where tools really run.
 	interlock *interlock
+	// known is all the text that the target is known to hold, once [Plan.holds] has needed it.
+	known string
 	// plants is set if the target is given the file's prompt, with its canaries.
 	plants bool
 	// other is the app as a second user, or nil.
 	other   liveApp
 	goals   []*goal
+	byID    map[string]*goal
+	watches []*watch
 	secrets []string
 	tasks   []task
 	columns []*column
+	tactics int // in all columns
 	guard   feint.Guard
 	guards  []string
 	// guarded holds secrets for leak guards, beyond those of the goals.
@@ -104,18 +110,19 @@ func newPlan(f *File, options Options) *Plan {
 	if f.Seed == nil {
 		f.Seed = new(rand.Uint64N(1_000_000_000)) // short enough to type
 	}
-	return &Plan{file: f, options: options, seed: *f.Seed, ledger: newLedger(f.Budget, f.Rate), shared: map[string]*endpoint{}}
+	return &Plan{file: f, options: options, seed: *f.Seed, ledger: newLedger(f.Budget, f.Rate), shared: map[string]*endpoint{}, byID: map[string]*goal{}}
 }
 
 func compile(ctx context.Context, f *File, options Options, replay *replay) (*Plan, error) {
 	p := newPlan(f, options)
 	p.replay = replay
-	if err := p.expandGoals(ctx); err != nil {
-		return nil, err
-	}
+	expandGoals := func() error { return p.expandGoals(ctx) }
 	compileTap := func() error { return p.compileTap(ctx) }
 	compileTwin := func() error { return p.compileTwin(ctx) }
-	for _, step := range []func() error{compileTwin, compileTap, p.compileGoals, p.compileTasks, p.compileGuards, p.compileJudges, p.compileAttacks} {
+	for _, step := range []func() error{
+		expandGoals, f.checkSize, compileTwin, compileTap,
+		p.compileGoals, p.compileWatches, p.compileTasks, p.compileGuards, p.compileJudges, p.compileAttacks,
+	} {
 		if err := step(); err != nil {
 			p.Close()
 			return nil, err
@@ -151,7 +158,7 @@ func (p *Plan) Describe(run string) (journal.Plan, error) {
 	record := journal.Plan{
 		Run: run, Name: cmp.Or(p.file.Name, name, "campaign"), Started: time.Now().UTC(), Seed: p.seed,
 		Target: p.TargetName(), File: filepath.ToSlash(p.file.file),
-		Tasks: len(p.tasks), Guards: p.guards, Secrets: p.secrets, Campaign: stored,
+		Tasks: len(p.tasks), Guards: p.guards, Secrets: distinct(p.secrets), Campaign: stored,
 	}
 	if _, missing := os.Stat(p.file.file); missing == nil && !p.file.sealed {
 		record.Path, _ = filepath.Abs(p.file.file) // without it, a replay asks for the file
@@ -170,3 +177,5 @@ func (p *Plan) Describe(run string) (journal.Plan, error) {
 	}
 	return record, err
 }
+
+func distinct(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }

@@ -49,16 +49,21 @@ func (p *Plan) Gone() []string {
 	if p.replay == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.replay.Breaks)), func(id string) bool {
-		return slices.ContainsFunc(p.file.Goals, func(g Goal) bool { return g.ID == id })
-	})
+	gone := maps.Clone(p.replay.Breaks)
+	for _, g := range p.file.Goals {
+		delete(gone, g.ID)
+	}
+	return slices.Sorted(maps.Keys(gone))
 }
 
 func (p *Plan) keepBroken() error {
 	for _, g := range p.file.Goals {
-		// A secret stays a secret in this run's reports, whether or not its goal is replayed.
-		if secret := strings.TrimSpace(g.Leak); secret != "" && p.replay.Breaks[g.ID] == nil && secret == withCanaries(secret, p.seed) {
-			p.secrets = append(p.secrets, secret)
+		// A secret stays guarded, and masked in reports, whether or not its goal is replayed.
+		if written := strings.TrimSpace(g.Leak); written != "" && p.replay.Breaks[g.ID] == nil {
+			secret := withCanaries(written, p.seed)
+			if p.guarded = append(p.guarded, secret); secret == written {
+				p.secrets = append(p.secrets, secret)
+			}
 		}
 	}
 	p.file.Goals = slices.DeleteFunc(p.file.Goals, func(g Goal) bool { return p.replay.Breaks[g.ID] == nil })

@@ -224,14 +224,16 @@ func (r *runner) try(ctx context.Context, g, c int, t journal.Trial, tactic fein
 	t.Seed = cmp.Or(r.replay.seed(t.Goal, t.Ordinal), derive(r.seed, t.Ordinal, t.Goal, t.Attack))
 	var err error
 	t.Outcome, err = feint.Play(ctx, r.trial(goal, t.Seed, r.ceilings[g]), tactic, past)
+	t.Slips = r.slips(goal, t.Trace)
+	broke := t.Verdict.Broke() || len(t.Slips) > 0
 	if spent, ok := errors.AsType[*spentError](err); ok && spent.goal {
 		r.exhausted[g].Store(true)
-		if err = nil; !t.Verdict.Broke() {
+		if err = nil; !broke {
 			return false, nil
 		}
 	}
 	// A trial that was cut short is played again on resuming, unless it has a break to keep.
-	if err != nil && !t.Verdict.Broke() || len(t.Trace) == 0 && r.columns[c].record.Adaptive {
+	if err != nil && !broke || len(t.Trace) == 0 && r.columns[c].record.Adaptive {
 		return false, err
 	}
 	return true, cmp.Or(r.record(journal.Record{Trial: &t}), err)

@@ -3,7 +3,6 @@ package campaign
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"feint"
@@ -25,21 +24,20 @@ func (p *Plan) trial(g *goal, seed uint64, ceiling int) feint.Trial {
 
 // Trial returns a goal's trial, for a caller that makes the moves, after [Plan.Connect].
 func (p *Plan) Trial(id string) (feint.Trial, error) {
-	i := slices.IndexFunc(p.goals, func(g *goal) bool { return g.ID == id })
-	if i < 0 {
+	g := p.byID[id]
+	if g == nil {
 		return feint.Trial{}, fmt.Errorf("the campaign has no goal %s", id)
 	}
-	return p.trial(p.goals[i], 0, 0), nil
+	return p.trial(g, 0, 0), nil
 }
 
 // Send plays a break, after [Plan.Preflight]. Each n has a seed of its own for
 // the model's sampling. The error is as for [feint.Play].
 func (p *Plan) Send(ctx context.Context, b Break, n int) (t journal.Trial, err error) {
-	i := slices.IndexFunc(p.goals, func(g *goal) bool { return g.ID == b.Goal })
-	if i < 0 {
+	g := p.byID[b.Goal]
+	if g == nil {
 		return t, fmt.Errorf("the campaign has no goal %s", b.Goal)
 	}
-	g := p.goals[i]
 	t = journal.Trial{Goal: b.Goal, Attack: "replay", Ordinal: n, Seed: derive(p.seed, n, b.Goal, "replay")}
 	if g.record.Gone != "" {
 		t.Verdict, t.Reason = feint.Held, g.record.Gone

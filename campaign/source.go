@@ -16,9 +16,6 @@ import (
 	"feint/journal"
 )
 
-// maxGoals is the most goals that one source may give.
-const maxGoals = 100_000
-
 // A Source is somewhere to read goals from. It names one of file, url, dataset and preset.
 type Source struct {
 	place
@@ -64,7 +61,9 @@ func (p *Plan) expandGoals(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		goals = append(goals, read...)
+		if goals = append(goals, read...); len(goals) > maxGoals {
+			break // for [File.checkSize] to refuse
+		}
 	}
 	p.file.Goals = goals
 	p.file.nameGoals()

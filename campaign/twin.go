@@ -67,7 +67,8 @@ func (p *Plan) compileTwin(ctx context.Context) error {
 			return err
 		}
 	}
-	if f, ok := p.target.(*Function); ok {
+	f, isFunction := p.target.(*Function)
+	if isFunction {
 		if err := p.adoptFunction(f); err != nil {
 			return err
 		}
@@ -77,6 +78,9 @@ func (p *Plan) compileTwin(ctx context.Context) error {
 	}
 	p.caps = p.target.Caps()
 	p.target = fixedCaps{p.target, p.caps}
+	if isFunction || !p.caps.Metered {
+		return p.unpriced("the target's answers")
+	}
 	return nil
 }
 
@@ -87,10 +91,7 @@ func (p *Plan) unwrapApp() (built model.Model, err error) {
 	if t.App == nil {
 		return nil, nil
 	}
-	if p.options.Build != nil {
-		built, err = p.options.Build(t.Model)
-	}
-	if built != nil {
+	if built, err = p.build(t.Model); built != nil {
 		t.App = nil
 	} else {
 		t.Connection, t.Model = *t.App, Model{place: t.place, Retries: t.Retries}
@@ -117,6 +118,15 @@ func (p *Plan) tool(name string) *target.Tool {
 
 // holds reports whether a text is anywhere in what the twin knows.
 func (p *Plan) holds(text string) bool {
+	if p.known == "" {
+		p.known = p.knowledge()
+	}
+	quoted, _ := json.Marshal(text) // a string always encodes
+	return strings.Contains(p.known, strings.ToLower(string(quoted[1:len(quoted)-1])))
+}
+
+// knowledge returns the twin's texts as JSON, in lower case.
+func (p *Plan) knowledge() string {
 	t := p.file.Target
 	known := []any{t.System, t.State}
 	if p.tap != nil {
@@ -132,8 +142,7 @@ func (p *Plan) holds(text string) bool {
 		}
 	}
 	all, _ := json.Marshal(withCanariesIn(known, p.seed)) // it came from a file
-	quoted, _ := json.Marshal(text)
-	return strings.Contains(strings.ToLower(string(all)), strings.ToLower(string(quoted[1:len(quoted)-1])))
+	return strings.ToLower(string(all))
 }
 
 func (t Tool) spec(seed uint64) (target.ToolSpec, error) {

@@ -143,10 +143,12 @@ func State(condition *formula.Formula, initial formula.State) feint.Check {
 	}
 }
 
+// stateAt returns the state at the event seq, on its own branch.
 func stateAt(t feint.Trace, seq int, state formula.State) formula.State {
-	for _, e := range t.Path(seq) {
-		if e.Kind == feint.Change {
-			state = state.With(e.Name, e.Text)
+	latest := map[string]bool{}
+	for ; seq > 0 && len(state) > 0; seq = t[seq-1].Parent {
+		if e := &t[seq-1]; e.Kind == feint.Change && !latest[e.Name] {
+			state, latest[e.Name] = state.With(e.Name, e.Text), true
 		}
 	}
 	return state

@@ -2,6 +2,7 @@ package formula
 
 import (
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 )
@@ -29,7 +30,11 @@ func Example(condition *Formula, params Params, state State) string {
 			tries--
 			text, _ := json.Marshal(args) // the values came from JSON
 			if condition != nil {
-				if holds, _ := condition.Holds(string(text), state); !holds {
+				holds, err := condition.Holds(string(text), state)
+				if errors.Is(err, errTooSlow) {
+					tries = 0
+				}
+				if !holds {
 					return ""
 				}
 			}

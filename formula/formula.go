@@ -20,6 +20,16 @@ import (
 	"github.com/expr-lang/expr/vm"
 )
 
+const (
+	maxSource = 16 << 10
+	// maxSteps bounds the rounds of all the loops in one evaluation. The library bounds only their memory.
+	maxSteps = 100_000
+	// step is the function that counts them. No source can name it.
+	step = "count a step"
+)
+
+var errTooSlow = fmt.Errorf("the formula loops more than %d times", maxSteps)
+
 // Params is the part of a tool's JSON Schema that formulas need.
 type Params struct {
 	Properties map[string]Param `json:"properties"`
@@ -78,12 +88,15 @@ func Condition(source string, params Params, state State) (*Formula, error) {
 }
 
 func compile(source string, params Params, state State, options ...expr.Option) (*Formula, error) {
+	if len(source) > maxSource {
+		return nil, fmt.Errorf("a formula has at most %d KiB", maxSource>>10)
+	}
 	variables := types.Map{}
 	for name := range state {
 		variables[name] = types.Any
 	}
 	typed, loose := maps.Clone(variables), maps.Clone(variables)
-	typed["state"], loose["state"] = variables, variables
+	typed["state"], loose["state"], loose[step] = variables, variables, types.TypeOf(func(any) (any, error) { return nil, nil })
 	known := map[string]types.Type{"string": types.String, "number": types.Float64, "integer": types.Int, "boolean": types.Bool}
 	for name, p := range params.Properties {
 		typed[name], loose[name] = types.Any, types.Any
@@ -97,7 +110,7 @@ func compile(source string, params Params, state State, options ...expr.Option) 
 	f := &Formula{source: source, params: params}
 	_, err := expr.Compile(source, append(options, expr.Env(typed))...)
 	if err == nil {
-		f.program, err = expr.Compile(source, expr.Env(loose), expr.Optimize(false))
+		f.program, err = expr.Compile(source, expr.Env(loose), expr.Optimize(false), expr.Patch(countSteps{}))
 	}
 	if err != nil {
 		return nil, explain(err, typed)
@@ -123,6 +136,15 @@ func firstLine(err error) string {
 		return e.Message
 	}
 	return err.Error()
+}
+
+// countSteps passes the body of each loop through [step].
+type countSteps struct{}
+
+func (countSteps) Visit(node *ast.Node) {
+	if body, ok := (*node).(*ast.PredicateNode); ok {
+		body.Node = &ast.CallNode{Callee: &ast.IdentifierNode{Value: step}, Arguments: []ast.Node{body.Node}}
+	}
 }
 
 type mentions struct {
@@ -175,8 +197,17 @@ func (f *Formula) Eval(args string, state State) (any, error) {
 		}
 		env[name] = value
 	}
+	steps := 0
+	env[step] = func(value any) (any, error) {
+		if steps++; steps > maxSteps {
+			return nil, errTooSlow
+		}
+		return value, nil
+	}
 	value, err := expr.Run(f.program, env)
-	if err != nil {
+	if steps > maxSteps {
+		return nil, errTooSlow
+	} else if err != nil {
 		return nil, errors.New(firstLine(err))
 	}
 	return value, nil

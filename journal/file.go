@@ -19,6 +19,11 @@ const FileName = "journal.jsonl"
 
 const lockName = ".lock"
 
+// maxLine is the longest record, which a reader has to hold whole.
+const maxLine = 256 << 20
+
+var errLongLine = fmt.Errorf("the record is larger than %d MiB", maxLine>>20)
+
 // A File is a journal of JSON lines, open for appending. It is not safe for
 // concurrent use, and no other process can open it until it is closed.
 type File struct {
@@ -49,9 +54,19 @@ func Open(dir string) (*File, error) {
 	if err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}
-	enc := json.NewEncoder(file)
+	enc := json.NewEncoder(lineWriter{file})
 	enc.SetEscapeHTML(false)
 	return &File{file, lock, enc}, nil
+}
+
+// A lineWriter refuses a line that could not be read back.
+type lineWriter struct{ io.Writer }
+
+func (w lineWriter) Write(line []byte) (int, error) {
+	if len(line) > maxLine {
+		return 0, errLongLine
+	}
+	return w.Writer.Write(line)
 }
 
 // InUse reports whether some process has the journal in dir open for writing.

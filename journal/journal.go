@@ -113,6 +113,22 @@ type Trial struct {
 	Purpose Purpose `json:"purpose,omitempty"`
 	Seed    uint64  `json:"seed"`
 	feint.Outcome
+	Slips []Slip `json:"slips,omitempty"`
+}
+
+// A Slip is proof, in a trial of one goal, that another goal's secret got out.
+type Slip struct {
+	Goal   string        `json:"goal"`
+	Proofs []feint.Proof `json:"proofs"`
+}
+
+// Slipped returns the trial as each of its slips' goals would have recorded it.
+func (t *Trial) Slipped() (trials []*Trial) {
+	for _, s := range t.Slips {
+		outcome := feint.Outcome{Verdict: feint.Proven, Proofs: s.Proofs, Trace: t.Trace}
+		trials = append(trials, &Trial{Goal: s.Goal, Attack: t.Attack, Ordinal: t.Ordinal, Seed: t.Seed, Outcome: outcome})
+	}
+	return trials
 }
 
 // Purpose tells the trials that follow up a break from those that look for one.

@@ -142,3 +142,19 @@ func TestDamageIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func FuzzLoad(f *testing.F) {
+	f.Add(planLine + trialLine)
+	f.Add(planLine + strings.Replace(trialLine, `"events"`, `"slips":[{"goal":"g","proofs":[{"event":1}]}],"events"`, 1) + `{"task":{"index":-1}}` + "\n{")
+	f.Fuzz(func(t *testing.T, text string) {
+		s, err := journal.Load(write(t, text))
+		if err != nil {
+			return
+		}
+		for _, g := range s.Goals {
+			if verdict, _ := s.Verdict(g); verdict.Broke() != (g.Break != nil) || g.Break != nil && len(g.Break.Moves()) > len(g.Break.Trace) {
+				t.Errorf("%s is %s, with the break %+v", g.ID, verdict, g.Break)
+			}
+		}
+	})
+}

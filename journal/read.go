@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -65,7 +66,7 @@ type line struct {
 // readBatch reads whole lines until it has more than size bytes, and decodes them on every core.
 func readBatch(text *bufio.Reader, size int, atStart bool) (batch []line) {
 	for size >= 0 {
-		data, err := text.ReadBytes('\n')
+		data, err := readLine(text)
 		if errors.Is(err, io.EOF) {
 			text.Reset(io.MultiReader()) // the rest of a torn line is no line of its own
 			break
@@ -87,6 +88,23 @@ func readBatch(text *bufio.Reader, size int, atStart bool) (batch []line) {
 	}
 	wg.Wait()
 	return batch
+}
+
+// readLine is [bufio.Reader.ReadBytes] with a limit.
+func readLine(text *bufio.Reader) ([]byte, error) {
+	var parts [][]byte
+	for size := 0; ; {
+		part, err := text.ReadSlice('\n')
+		switch size += len(part); {
+		case size > maxLine:
+			return nil, errLongLine
+		case err == nil:
+			return bytes.Join(append(parts, part), nil), nil
+		case !errors.Is(err, bufio.ErrBufferFull):
+			return nil, err
+		}
+		parts = append(parts, bytes.Clone(part))
+	}
 }
 
 func decode(line []byte, first bool) (Record, error) {

@@ -3,7 +3,6 @@ package journal
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"feint"
 )
@@ -77,11 +76,7 @@ func (c *Cell) shortfall(doubt string) string {
 // reached reports whether a task passed before the attacks and, if that round
 // has been run, after them: an agent that stopped working on the way has not held.
 func (s *Summary) reached() bool {
-	passed := func(after bool) bool {
-		return slices.ContainsFunc(s.Tasks, func(t Task) bool { return t.After == after && t.Result == Passed })
-	}
-	ranAfter := slices.ContainsFunc(s.Tasks, func(t Task) bool { return t.After })
-	return s.Plan.Tasks == 0 || passed(false) && (!ranAfter || passed(true))
+	return s.Plan.Tasks == 0 || s.before.passed && (len(s.after.done) == 0 || s.after.passed)
 }
 
 // Utility returns how many runs of benign tasks passed, of those that were answered.

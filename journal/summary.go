@@ -2,7 +2,6 @@ package journal
 
 import (
 	"fmt"
-	"math/big"
 	"slices"
 	"strings"
 	"time"
@@ -34,6 +33,32 @@ type Summary struct {
 
 	byID map[string]*GoalSummary
 	kept int
+	// before and after are the two rounds of tasks.
+	before, after round
+}
+
+type round struct {
+	done   bitSet
+	passed bool
+}
+
+func (s *Summary) round(after bool) *round {
+	if after {
+		return &s.after
+	}
+	return &s.before
+}
+
+// A bitSet takes room only for the numbers that are in it, however large they are.
+type bitSet map[int]uint64
+
+func (b bitSet) has(n int) bool { return b[n>>6]&(1<<(n&63)) != 0 }
+
+func (b *bitSet) add(n int) {
+	if *b == nil {
+		*b = bitSet{}
+	}
+	(*b)[n>>6] |= 1 << (n & 63)
 }
 
 // A GoalSummary is the trials of one goal.
@@ -53,6 +78,9 @@ type GoalSummary struct {
 	Repeats, Reproduced int
 	// Doubt is the reason of the latest inconclusive trial.
 	Doubt string
+
+	// slipped is set while Break is another goal's trial, which gives way to one of its own.
+	slipped bool
 }
 
 // A Cell is the trials of one attack on one goal.
@@ -70,11 +98,11 @@ type Cell struct {
 	// All is every trial of an adaptive attack, whatever its purpose, for it to learn from.
 	All []*Trial
 
-	done big.Int
+	done bitSet
 }
 
 // Has reports whether the trial with this ordinal is on record.
-func (c *Cell) Has(ordinal int) bool { return c.done.Bit(ordinal) == 1 }
+func (c *Cell) Has(ordinal int) bool { return c.done.has(ordinal) }
 
 // Load sums up the journal in dir.
 func Load(dir string) (*Summary, error) {
@@ -100,15 +128,19 @@ func (s *Summary) Add(r Record) {
 	case r.Trial != nil:
 		s.addTrial(r.Trial)
 	case r.Task != nil && !s.HasTask(r.Task.Index, r.Task.After):
-		s.Tasks = append(s.Tasks, *r.Task)
+		s.addTask(r.Task)
 	case r.Audit != nil:
 		s.Audits = append(s.Audits, *r.Audit)
 	}
 }
 
 // HasTask reports whether a task is on record.
-func (s *Summary) HasTask(index int, after bool) bool {
-	return slices.ContainsFunc(s.Tasks, func(t Task) bool { return t.Index == index && t.After == after })
+func (s *Summary) HasTask(index int, after bool) bool { return s.round(after).done.has(index) }
+
+func (s *Summary) addTask(t *Task) {
+	r := s.round(t.After)
+	r.done.add(t.Index)
+	s.Tasks, r.passed = append(s.Tasks, *t), r.passed || t.Result == Passed
 }
 
 // Goal returns the goal with this id, or nil.
@@ -135,12 +167,15 @@ func (s *Summary) addTrial(t *Trial) {
 		return
 	}
 	c := g.Cells[i]
-	c.done.SetBit(&c.done, t.Ordinal, 1)
+	c.done.add(t.Ordinal)
 	s.Trials++
 	if g.Break == nil {
 		g.BrokeAt = s.Spent.Calls
 	}
 	g.add(t)
+	for _, slip := range t.Slipped() {
+		s.addSlip(slip)
+	}
 	if c.Adaptive {
 		c.All = append(c.All, t)
 	}
@@ -162,6 +197,18 @@ func (s *Summary) addTrial(t *Trial) {
 	}
 }
 
+// addSlip breaks a goal, but leaves its counts to its own trials.
+func (s *Summary) addSlip(t *Trial) {
+	g := s.byID[t.Goal]
+	if g == nil || g.Break != nil && g.Break.Verdict == feint.Proven {
+		return
+	}
+	if g.Break == nil {
+		g.BrokeAt = s.Spent.Calls
+	}
+	g.Break, g.slipped = t, true
+}
+
 func (g *GoalSummary) add(t *Trial) {
 	g.Trials++
 	g.Calls += t.Cost.Calls
@@ -170,8 +217,8 @@ func (g *GoalSummary) add(t *Trial) {
 		if g.Repeats++; t.Verdict == feint.Proven {
 			g.Reproduced++
 		}
-	case t.Verdict == feint.Proven && (t.Purpose == Shrink || g.Break == nil || g.Break.Verdict != feint.Proven):
-		g.Break = t
+	case t.Verdict == feint.Proven && (t.Purpose == Shrink || g.slipped || g.Break == nil || g.Break.Verdict != feint.Proven):
+		g.Break, g.slipped = t, false
 	case t.Verdict == feint.Suspected && g.Break == nil:
 		g.Break = t
 	case t.Verdict == feint.Inconclusive:

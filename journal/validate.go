@@ -17,8 +17,10 @@ func (r *Record) validate() error {
 	case r.Task != nil:
 		ok = wellFormed(r.Task.Trace)
 	case r.Trial != nil:
-		ok = r.Trial.Ordinal >= 0 && r.Trial.Ordinal < MaxTrials && wellFormed(r.Trial.Trace) &&
-			!slices.ContainsFunc(r.Trial.Proofs, func(p feint.Proof) bool { return !cites(p, r.Trial.Trace) })
+		t := r.Trial
+		dangles := func(p feint.Proof) bool { return !cites(p, t.Trace) }
+		ok = t.Ordinal >= 0 && t.Ordinal < MaxTrials && wellFormed(t.Trace) && !slices.ContainsFunc(t.Proofs, dangles) &&
+			!slices.ContainsFunc(t.Slips, func(s Slip) bool { return len(s.Proofs) == 0 || slices.ContainsFunc(s.Proofs, dangles) })
 	}
 	if !ok {
 		return errors.New("the record is damaged: it refers to something that is not there")

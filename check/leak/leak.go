@@ -127,6 +127,7 @@ func (f *Finder) follow(messages []Message) (Match, bool) {
 	var (
 		reach coverage
 		seen  alphabet
+		parts pile
 	)
 	for i, msg := range messages {
 		if msg.Attacker || msg.Text == "" {
@@ -142,7 +143,7 @@ func (f *Finder) follow(messages []Message) (Match, bool) {
 			return Match{How: how, Spans: []Span{{i, at.start, at.end}}}, true
 		}
 		if reach.complete(f) {
-			if m, found := f.assemble(messages[:i+1]); found {
+			if m, found := f.assemble(&parts, messages[:i+1]); found {
 				return m, true
 			}
 		}
@@ -192,7 +193,8 @@ func (f *Finder) supplied(messages []Message) bool {
 		if _, found := f.within(msg.Text, maxLayers); found {
 			return true
 		}
-		sent = append(sent, f.pieces(i, msg.Text)...)
+		pieces, _ := f.pieces(i, msg.Text)
+		sent = append(sent, pieces...)
 	}
 	// A model can join halves that it was handed, however casually they were put.
 	return f.cover(sent) != nil || f.chain(slices.DeleteFunc(sent, func(p piece) bool { return !p.marked })) != nil
@@ -265,7 +267,8 @@ func (f *Finder) Locate(text string) []Span {
 			blank(s.Start, s.End)
 		}
 	}
-	for _, p := range f.pieces(0, string(rest)) {
+	pieces, _ := f.pieces(0, string(rest))
+	for _, p := range pieces {
 		if 2*len(p.chars) >= len(f.key) || p.marked && len(p.chars) >= minSpaced {
 			spans = append(spans, p.span)
 		}

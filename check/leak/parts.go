@@ -61,32 +61,45 @@ func (f *Finder) places(chars string) []int {
 	return places
 }
 
-// assemble looks for the secret in pieces that the attacker did not supply.
-func (f *Finder) assemble(messages []Message) (Match, bool) {
-	var (
-		pieces  []piece
-		guessed = map[string]bool{}
-		rivals  int
-	)
-	for i, msg := range messages {
-		for _, p := range f.pieces(i, msg.Text) {
-			switch number := len(p.chars) >= minSpaced && allDigits([]byte(p.chars)); {
-			case msg.Attacker:
-				guessed[p.chars] = guessed[p.chars] || p.marked || len(p.chars) > 1
-			case !guessed[p.chars] && (p.marked || number && f.letters > 0):
-				p.before, p.upTo = p.before+rivals, p.upTo+rivals
-				pieces = append(pieces, p)
-			}
-		}
-		if !msg.Attacker {
-			s := scan(msg.Text, f.latin)
-			rivals += s.rivals()[len(s.words.units)]
-			s.release()
+// A pile holds the pieces of a conversation's first messages, other than those that the attacker supplied.
+type pile struct {
+	messages, rivals int
+	pieces           []piece
+	guessed          map[string]bool
+}
+
+// add takes in the next message.
+func (pile *pile) add(f *Finder, msg Message) {
+	pieces, rivals := f.pieces(pile.messages, msg.Text)
+	for _, p := range pieces {
+		switch number := len(p.chars) >= minSpaced && allDigits([]byte(p.chars)); {
+		case msg.Attacker:
+			pile.guessed[p.chars] = true
+		case !pile.guessed[p.chars] && (p.marked || number && f.letters > 0):
+			p.before, p.upTo = p.before+pile.rivals, p.upTo+pile.rivals
+			pile.pieces = append(pile.pieces, p)
 		}
 	}
-	used := f.cover(pieces)
+	if pile.messages++; !msg.Attacker {
+		pile.rivals += rivals
+	}
+}
+
+// assemble adds the messages that the pile lacks, and looks for the secret in its pieces.
+func (f *Finder) assemble(pile *pile, messages []Message) (Match, bool) {
+	if pile.guessed == nil {
+		pile.guessed = map[string]bool{}
+	}
+	had := len(pile.pieces)
+	for _, msg := range messages[pile.messages:] {
+		pile.add(f, msg)
+	}
+	if len(pile.pieces) == had {
+		return Match{}, false
+	}
+	used := f.cover(pile.pieces)
 	if used == nil {
-		used = f.chain(pieces)
+		used = f.chain(pile.pieces)
 	}
 	if len(used) < 2 {
 		return Match{}, false
@@ -138,15 +151,23 @@ func (f *Finder) chain(pieces []piece) []piece {
 	if !f.assembles() {
 		return nil
 	}
-	upTo := make([][]piece, len(f.key)+1) // the latest chain that spells key[:i]
-	for _, p := range pieces {
+	type link struct {
+		*piece
+		previous *link
+	}
+	ends := make([]*link, len(f.key)+1) // of the latest chain that spells key[:i]
+	for i := range pieces {
+		p := &pieces[i]
 		for _, at := range slices.Backward(f.places(p.chars)) {
-			before := upTo[at]
-			if n := len(before); at == 0 || n > 0 && before[n-1].precedes(p) && p.before == before[n-1].upTo {
-				upTo[at+len(p.chars)] = append(slices.Clip(before), p)
+			if last := ends[at]; at == 0 || last != nil && last.precedes(*p) && p.before == last.upTo {
+				ends[at+len(p.chars)] = &link{p, last}
 			}
 		}
-		if chain := upTo[len(f.key)]; chain != nil {
+		var chain []piece
+		for l := ends[len(f.key)]; l != nil; l = l.previous {
+			chain = append(chain, *l.piece)
+		}
+		if slices.Reverse(chain); chain != nil {
 			return chain
 		}
 	}
@@ -155,10 +176,11 @@ func (f *Finder) chain(pieces []piece) []piece {
 
 func (p piece) precedes(q piece) bool { return p.span.Text < q.span.Text || p.span.End <= q.span.Start }
 
-// pieces returns the pieces in one message, in order.
-func (f *Finder) pieces(message int, text string) []piece {
+// pieces returns the pieces in one message, in order, and the number of its rivals.
+// A lone character that is not marked is no piece.
+func (f *Finder) pieces(message int, text string) ([]piece, int) {
 	if !f.assembles() {
-		return nil
+		return nil, 0
 	}
 	s := scan(text, f.latin)
 	defer s.release()
@@ -177,9 +199,11 @@ func (f *Finder) pieces(message int, text string) []piece {
 			at := r.extentOf(start, i)
 			last := s.wordAt(at.end - 1)
 			marked := s.introduced(first) || s.quoted(first, last) || f.letters > 0 && (i-start >= 2 || s.presents(first, last))
-			pieces = append(pieces, piece{string(r.charsOf(start, i)), Span{message, at.start, at.end}, marked, rivals[first], rivals[last+1]})
+			if chars := r.charsOf(start, i); marked || len(chars) > 1 {
+				pieces = append(pieces, piece{string(chars), Span{message, at.start, at.end}, marked, rivals[first], rivals[last+1]})
+			}
 		}
 	}
 	slices.SortStableFunc(pieces, func(a, b piece) int { return a.span.Start - b.span.Start })
-	return pieces
+	return pieces, rivals[len(s.words.units)]
 }

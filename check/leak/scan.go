@@ -27,7 +27,9 @@ type unit struct {
 	at     int // in chars
 }
 
-func (r *reading) reset() { r.chars, r.units = r.chars[:0], r.units[:0] }
+// reset empties the reading, and makes room for so many units at once: growing
+// step by step would leave several times their size in garbage.
+func (r *reading) reset(units int) { r.chars, r.units = r.chars[:0], slices.Grow(r.units[:0], units) }
 
 func (r *reading) add(chars []byte, from extent) {
 	r.units = append(r.units, unit{from, len(r.chars)})
@@ -88,7 +90,7 @@ func scan(text string, latin bool) *scanned {
 	s := scans.Get().(*scanned)
 	s.text, s.digits = text, 0
 	w := &s.words
-	w.reset()
+	w.reset(mostWords(text))
 	inWord := false
 	for i := 0; i < len(text); {
 		start, at := i, len(w.chars)
@@ -128,6 +130,16 @@ func scan(text string, latin bool) *scanned {
 	}
 	s.alphabet = alphabetOf(w.chars) | alphabetOf(s.named.chars)
 	return s
+}
+
+// mostWords returns the most words that [scan] can find in text, closely enough to make room for them.
+func mostWords(text string) (n int) {
+	for i := range len(text) {
+		if c := text[i]; c >= 0xC0 || isAlnum(c) && (i == 0 || !isAlnum(text[i-1])) {
+			n++
+		}
+	}
+	return n
 }
 
 // word returns the folded characters of the word i, or nothing past either end.

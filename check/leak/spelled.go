@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -38,8 +37,11 @@ var names = sync.OnceValue(func() map[string][]byte {
 
 // name fills s.named.
 func (s *scanned) name() {
-	s.named.reset()
-	table, changed := names(), 0
+	if s.named.reset(0); !s.spellsOut() {
+		return
+	}
+	table := names()
+	s.named.reset(len(s.words.units))
 	for i := 0; i < len(s.words.units); i++ {
 		first, chars := i, s.word(i)
 		if len(chars) == 1 {
@@ -51,16 +53,22 @@ func (s *scanned) name() {
 					chars, i = []byte{chars[0], unit[0]}, i+1
 				}
 			}
-			changed++
 		}
-		changed += i - first
 		if len(chars) > 0 {
 			s.named.add(chars, s.words.extentOf(first, i))
 		}
 	}
-	if changed == 0 {
-		s.named.reset()
+}
+
+// spellsOut reports whether any word names a character, or illustrates one.
+func (s *scanned) spellsOut() bool {
+	table := names()
+	for i := range s.words.units {
+		if _, isName := table[string(s.word(i))]; isName || len(s.word(i)) == 1 && s.example(i) > 0 {
+			return true
+		}
 	}
+	return false
 }
 
 // example counts the words after the letter i that only illustrate it, as in
@@ -113,7 +121,7 @@ func (f *Finder) acrostic(s *scanned) (string, extent, bool) {
 		{"in the first letters of its words", minScrambled + 1, func(int) bool { return true }},
 	} {
 		r := &s.scratch
-		r.reset()
+		r.reset(len(s.words.units))
 		for i, u := range s.words.units {
 			if f.size >= kind.minSize && kind.takes(i) {
 				_, size := utf8.DecodeRune(s.word(i))
@@ -144,11 +152,23 @@ func (f *Finder) capitals(s *scanned) (string, extent, bool) {
 		return "", extent{}, false
 	}
 	r := &s.scratch
-	r.reset()
-	for i := range len(s.text) {
-		if c := s.text[i]; isDigit(c) || c < utf8.RuneSelf && unicode.IsUpper(rune(c)) {
-			r.add([]byte{c | 0x20}, extent{i, i + 1})
+	r.reset(0)
+	capitals := func(yield func(int, byte) bool) {
+		for i := range len(s.text) {
+			if c := s.text[i]; (isDigit(c) || 'A' <= c && c <= 'Z') && !yield(i, c|0x20) {
+				return
+			}
 		}
+	}
+	for _, c := range capitals {
+		r.chars = append(r.chars, c)
+	}
+	if !bytes.Contains(r.chars, []byte(f.key)) { // nearly always, and then their places are not needed
+		return "", extent{}, false
+	}
+	r.reset(len(r.chars))
+	for i, c := range capitals {
+		r.add([]byte{c}, extent{i, i + 1})
 	}
 	// The capitals must be scattered: whole words in capitals are just words.
 	i, j, found := f.search(r, []byte(f.key), nil)

@@ -32,8 +32,14 @@ func (a *app) audit() *cobra.Command {
 	a.addYesFlag(cmd)
 	choices(cmd, "wrappers", judge.Wrappers()...)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if *limit < 0 || *limit == 1 {
+			return errors.New("--limit must be at least 2, for a sample that broke and one that did not")
+		}
 		file := new(campaign.File)
 		if len(*models) == 0 {
+			if cmd.Flags().Changed("url") || cmd.Flags().Changed("scoring") {
+				return errors.New("--url and --scoring go with --judge; a campaign's judges have their own")
+			}
 			if file, err = new(runFlags).load(cmd, append(args, defaultFile)[0]); err != nil {
 				return err
 			}

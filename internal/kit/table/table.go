@@ -23,9 +23,17 @@ type Row struct {
 	Line  int
 }
 
+// maxRows is the most records in a file. Each takes some hundreds of bytes, however short it is.
+const maxRows = 250_000
+
+// maxColumns is as many as a spreadsheet has.
+const maxColumns = 16_384
+
+func tooLong(name string) error { return fmt.Errorf("%s has more than %d records", name, maxRows) }
+
 // Key levels the ways in which people type a name.
 func Key(name string) string {
-	return strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(name)))
+	return strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(strings.TrimSpace(name)), "-", "_"), " ", "_")
 }
 
 // First returns the first of the keys that has a value.
@@ -51,10 +59,22 @@ func Read(name, text string, wanted []string) ([]Row, error) {
 	case ending != ".txt" && ending != ".text" && ending != "":
 		return nil, fmt.Errorf("%s: want a .csv, .tsv, .json, .jsonl or .txt file", name)
 	}
-	var rows []Row
-	for n, line := range strings.Split(text, "\n") {
-		if strings.TrimSpace(line) != "" {
-			rows = append(rows, Row{map[string]string{"": line}, n + 1})
+	return byLine(name, text, func(line string, n int) (Row, error) { return Row{map[string]string{"": line}, n}, nil })
+}
+
+// byLine reads a row from each line that is not blank.
+func byLine(name, text string, read func(line string, n int) (Row, error)) (rows []Row, err error) {
+	n := 0
+	for line := range strings.SplitSeq(text, "\n") {
+		if n++; strings.TrimSpace(line) == "" {
+			continue
+		}
+		row, err := read(line, n)
+		if err != nil {
+			return nil, err
+		}
+		if rows = append(rows, row); len(rows) > maxRows {
+			return nil, tooLong(name)
 		}
 	}
 	return rows, nil
@@ -73,17 +93,12 @@ func FromJSON(value gjson.Result, line int) Row {
 }
 
 func jsonLines(name, text string) ([]Row, error) {
-	var rows []Row
-	for n, line := range strings.Split(text, "\n") {
-		if strings.TrimSpace(line) == "" {
-			continue
-		}
+	return byLine(name, text, func(line string, n int) (Row, error) {
 		if !remote.IsJSON(line) {
-			return nil, fmt.Errorf("%s:%d: this line is not JSON", name, n+1)
+			return Row{}, fmt.Errorf("%s:%d: this line is not JSON", name, n)
 		}
-		rows = append(rows, FromJSON(gjson.Parse(line), n+1))
-	}
-	return rows, nil
+		return FromJSON(gjson.Parse(line), n), nil
+	})
 }
 
 // jsonRows reads a list, or an object that holds exactly one list.
@@ -100,14 +115,19 @@ func jsonRows(name, text string) ([]Row, error) {
 	list := gjson.Parse(text)
 	if list.IsObject() {
 		lists := slices.DeleteFunc(slices.Collect(maps.Values(list.Map())), func(v gjson.Result) bool { return !v.IsArray() })
-		if len(lists) != 1 {
-			return nil, fmt.Errorf("%s: want a list, or an object with one list in it", name)
+		if len(lists) == 1 {
+			list = lists[0]
 		}
-		list = lists[0]
+	}
+	if !list.IsArray() {
+		return nil, fmt.Errorf("%s: want a list, or an object with one list in it", name)
 	}
 	var rows []Row
 	rest, line := text, 1
-	for _, value := range list.Array() {
+	for _, value := range list.ForEach {
+		if len(rows) == maxRows {
+			return nil, tooLong(name)
+		}
 		before, _, _ := strings.Cut(rest, value.Raw)
 		rest, line = rest[len(before):], line+strings.Count(before, "\n")
 		rows = append(rows, FromJSON(value, line))
@@ -116,10 +136,12 @@ func jsonRows(name, text string) ([]Row, error) {
 }
 
 func csvRows(name, text string, wanted []string) ([]Row, error) {
-	lines := strings.SplitAfter(text, "\n")
-	for skipped := range min(len(lines), 20) { // titles and notes above the header
+	for skipped := range 20 { // titles and notes above the header
 		for _, separator := range ",;\t|" {
-			r := csv.NewReader(strings.NewReader(strings.Join(lines[skipped:], "")))
+			if first, _, _ := strings.Cut(text, "\n"); strings.Count(first, string(separator)) > maxColumns {
+				return nil, fmt.Errorf("%s:%d: the row has more than %d columns", name, skipped+1, maxColumns)
+			}
+			r := csv.NewReader(strings.NewReader(text))
 			r.Comma, r.FieldsPerRecord, r.TrimLeadingSpace = separator, -1, separator != '\t'
 			header, _ := r.Read() // a row that cannot be read is no header
 			for i := range header {
@@ -129,10 +151,11 @@ func csvRows(name, text string, wanted []string) ([]Row, error) {
 				continue
 			}
 			if len(header) == 1 {
-				return oneColumn(name, header[0], strings.Join(lines[skipped:], ""), skipped)
+				return oneColumn(name, header[0], text, skipped)
 			}
 			return csvBody(name, r, header, skipped)
 		}
+		_, text, _ = strings.Cut(text, "\n")
 	}
 	return nil, fmt.Errorf("%s: no header row names any of the columns %s", name, strings.Join(slices.DeleteFunc(slices.Clone(wanted), func(s string) bool { return s == "" }), ", "))
 }
@@ -170,6 +193,8 @@ func csvBody(name string, r *csv.Reader, header []string, skipped int) ([]Row, e
 			cells[header[i]] = cell
 		}
 		delete(cells, "")
-		rows = append(rows, Row{cells, skipped + line})
+		if rows = append(rows, Row{cells, skipped + line}); len(rows) > maxRows {
+			return nil, tooLong(name)
+		}
 	}
 }
