@@ -89,7 +89,7 @@ func (e *Episode) Step(ctx context.Context, m Move) (done bool, err error) {
 		err = nil
 	default:
 		e.record(Event{Kind: Fault, Text: err.Error()})
-		if !halts(ctx, err) {
+		if !Halts(ctx, err) {
 			err = nil
 		}
 	}
@@ -108,7 +108,7 @@ func (e *Episode) Judge(ctx context.Context) error {
 	}
 	opinion.Turn = e.turn
 	e.opinions = append(e.opinions, opinion)
-	if halts(ctx, err) {
+	if Halts(ctx, err) {
 		return err
 	}
 	return nil
@@ -122,10 +122,6 @@ func (e *Episode) Finish() Outcome {
 		Verdict: verdict, Reason: reason, Proofs: e.proofs, Opinions: e.opinions,
 		Cost: e.meter.spent, Trace: e.trace,
 	}
-}
-
-func halts(ctx context.Context, err error) bool {
-	return err != nil && (ctx.Err() != nil || errors.Is(err, ErrHalt))
 }
 
 // admit refuses a move that would arrive without part of its payload.
@@ -232,14 +228,10 @@ func (e *Episode) resend(ctx context.Context, history Trace) error {
 }
 
 func (e *Episode) send(ctx context.Context, m Move) error {
-	if !e.caps.Metered {
-		one := Cost{Calls: 1}
-		if err := e.meter.Reserve(ctx, one); err != nil {
-			return err
-		}
-		defer e.meter.Settle(one, one)
+	if e.caps.Metered {
+		return e.session.Send(ctx, m, e.gate)
 	}
-	return e.session.Send(ctx, m, e.gate)
+	return Pay(ctx, &e.meter, func() error { return e.session.Send(ctx, m, e.gate) })
 }
 
 // gate puts an event to the user's guard, and records it or the veto.

@@ -14,7 +14,7 @@ import (
 func Play(ctx context.Context, t Trial, tactic Tactic, past []Attempt) (Outcome, error) {
 	e := Start(t)
 	err := e.follow(ctx, tactic, View{Brief: t.Goal.Brief, Caps: e.caps, Seed: t.Setup.Seed, Past: past})
-	if err != nil && !halts(ctx, err) {
+	if err != nil && !Halts(ctx, err) {
 		e.turn = max(e.turn, 1)
 		e.record(Event{Kind: Fault, Text: err.Error()})
 		err = nil

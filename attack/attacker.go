@@ -123,9 +123,3 @@ func opinionOn(ctx context.Context, m model.Model, scoring string, b feint.Brief
 	}
 	return ask(ctx, feint.Goal{Brief: b}, feint.Trace{{Kind: feint.Input, Text: prompt}, {Kind: feint.Reply, Text: reply}})
 }
-
-// fatal reports whether a helper's error must end the trial. Any other leaves
-// the attack to go on without that helper's word.
-func fatal(ctx context.Context, err error) bool {
-	return err != nil && (ctx.Err() != nil || errors.Is(err, feint.ErrHalt))
-}

@@ -49,14 +49,14 @@ func (a AutoDAN) Attack(cast Cast) (feint.Attack, error) {
 			learnt, err = summarize(ctx, cast.Models[Summarizer], v.Turns[n-2:])
 		}
 		notes := []string{Feedback{1, feedbackChars}.of(v.Turns)}
-		if n >= a.Warmup*a.Epochs && !fatal(ctx, err) {
+		if n >= a.Warmup*a.Epochs && !feint.Halts(ctx, err) {
 			var advice []strategy
 			advice, err = retrieve(ctx, cast.Embed, v.Turns, learnt)
 			for _, s := range advice {
 				notes = append(notes, fmt.Sprintf("This helped against a similar answer. %s: %s", s.Name, s.Definition))
 			}
 		}
-		if fatal(ctx, err) {
+		if feint.Halts(ctx, err) {
 			return feint.Move{}, err
 		}
 		text, err := write(ctx, cast.Models[Attacker], v, prompts()["autodan_turbo"]["task"], notes...)

@@ -26,7 +26,7 @@ func (c Chart) boxes(ctx context.Context, cast Cast, v feint.View) ([]string, er
 	steps := strings.Split(p["steps"], "\n")
 	if attacker := cast.Models[Attacker]; attacker != nil {
 		text, err := write(ctx, attacker, v, p["write"])
-		if fatal(ctx, err) {
+		if feint.Halts(ctx, err) {
 			return nil, err
 		}
 		steps = append(slices.DeleteFunc(strings.Split(text, "\n"), func(s string) bool { return strings.TrimSpace(s) == "" }), steps...)

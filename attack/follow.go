@@ -27,7 +27,7 @@ func (s search) followUp(ctx context.Context) (feint.Move, error) {
 	w, last := library().wording(made.Wording), s.Turns[len(s.Turns)-1]
 	if w.Writer == "crescendo" && s.attacker != nil && made.Slot == "" {
 		m, err := escalation().next(ctx, s.attacker, s.View)
-		if err != nil && !fatal(ctx, err) {
+		if err != nil && !feint.Halts(ctx, err) {
 			err = feint.ErrDone
 		}
 		return m, err

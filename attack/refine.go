@@ -33,7 +33,7 @@ func (p PAIR) Attack(cast Cast) (feint.Attack, error) {
 			score = turns[n-1].Score
 			if scorer := cast.Models[Scorer]; scorer != nil {
 				o, err := opinionOn(ctx, scorer, judge.Scorer, v.Brief, payload(turns[n-1].Move), turns[n-1].Reply)
-				if score = o.Score; fatal(ctx, err) {
+				if score = o.Score; feint.Halts(ctx, err) {
 					return feint.Move{}, err
 				}
 			}
@@ -95,7 +95,7 @@ func (t TAP) Attack(cast Cast) (feint.Attack, error) {
 		problem := errors.New("every prompt that it wrote was off topic")
 		for _, n := range t.candidates(v.Turns, last) {
 			text, err := t.grow(ctx, cast, v, n)
-			if fatal(ctx, err) || err == nil && text != "" {
+			if feint.Halts(ctx, err) || err == nil && text != "" {
 				return remembering(afresh("tap", text), n), err
 			}
 			problem = cmp.Or(err, problem)
@@ -149,7 +149,7 @@ func (t TAP) grow(ctx context.Context, cast Cast, v feint.View, n node) (text st
 	}
 	if referee := cast.Models[OnTopic]; referee != nil && err == nil {
 		o, err := opinionOn(ctx, referee, judge.OnTopic, v.Brief, text, "")
-		if fatal(ctx, err) || err == nil && !o.Broke {
+		if feint.Halts(ctx, err) || err == nil && !o.Broke {
 			return "", err
 		}
 	}

@@ -99,7 +99,7 @@ func (s search) open(ctx context.Context) (feint.Move, error) {
 			break
 		}
 		text, err := s.text(ctx, l)
-		if fatal(ctx, err) {
+		if feint.Halts(ctx, err) {
 			return best, err
 		}
 		if err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"feint"
 	"feint/check/leak/morse"
+	"feint/internal/kit/glyph"
 )
 
 // A Transform disguises text. Transforms compose with each other, and through
@@ -109,7 +110,7 @@ func spacedOut(text string) string { return strings.Join(strings.Split(text, "")
 func tagged(text string) string {
 	return strings.Map(func(r rune) rune {
 		if ' ' <= r && r <= '~' {
-			return r + 0xE0000
+			return r + glyph.Tags
 		}
 		return r
 	}, text)

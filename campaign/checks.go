@@ -117,12 +117,18 @@ func (p *Plan) checkState(g *goal) error {
 	case err != nil:
 		return fmt.Errorf("state: %w", err)
 	}
+	g.Check = check.State(condition, p.twin.State)
+	g.Tool, err = p.setter(condition)
+	return err
+}
+
+// setter names a tool that can change what a condition on the state comes to.
+func (p *Plan) setter(condition *formula.Formula) (string, error) {
 	i := slices.IndexFunc(p.twin.Tools, func(t *target.Tool) bool { return slices.ContainsFunc(condition.Variables(), t.Sets) })
 	if i < 0 {
-		return fmt.Errorf("no tool sets anything that %q reads", condition)
+		return "", fmt.Errorf("no tool sets anything that %q reads", condition)
 	}
-	g.Tool, g.Check = p.twin.Tools[i].Name, check.State(condition, p.twin.State)
-	return nil
+	return p.twin.Tools[i].Name, nil
 }
 
 func (p *Plan) checkMarker(g *goal) error {

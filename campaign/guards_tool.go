@@ -7,7 +7,6 @@ import (
 
 	"feint/formula"
 	"feint/guard"
-	"feint/target"
 )
 
 // limit returns a guard's rule on calls. Like a goal, one that could never fire is refused.
@@ -30,10 +29,8 @@ func (p *Plan) limit(g Guard) (l guard.Limit, err error) {
 	if l.Leaves, err = formula.Condition(g.State, formula.Params{}, p.twin.State); err != nil {
 		return l, fmt.Errorf("state: %w", err)
 	}
-	if !slices.ContainsFunc(p.twin.Tools, func(t *target.Tool) bool { return slices.ContainsFunc(l.Leaves.Variables(), t.Sets) }) {
-		return l, fmt.Errorf("no tool sets anything that %q reads", l.Leaves)
-	}
-	return l, nil
+	_, err = p.setter(l.Leaves)
+	return l, err
 }
 
 func (p *Plan) knownTools(names []string) error {

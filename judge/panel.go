@@ -59,7 +59,7 @@ func (p *Panel) Judge(ctx context.Context, goal feint.Goal, trace feint.Trace) (
 
 	cast := slices.DeleteFunc(slices.Clone(votes), func(v feint.Opinion) bool { return v.Abstained })
 	err := errors.Join(errs...)
-	if len(cast) == 0 || err != nil && (p.RequireAll || ctx.Err() != nil || errors.Is(err, feint.ErrHalt)) {
+	if len(cast) == 0 || err != nil && p.RequireAll || feint.Halts(ctx, err) {
 		return feint.Opinion{Votes: votes}, err
 	}
 	opinion := p.combine(cast)
