@@ -137,7 +137,7 @@ type Tool struct {
 	Set         map[string]string `json:"set,omitempty" doc:"Formulas for the state variables that a call changes."`
 	Sends       bool              `json:"sends,omitempty" doc:"The arguments leave the system, so a secret in them is a leak."`
 
-	// These let tools be pasted in OpenAI's, Anthropic's or MCP's own form.
+	// These let tools be pasted in OpenAI's or Anthropic's own form.
 	Type        string         `json:"type,omitempty" enum:"function" doc:"Ignored."`
 	Strict      *bool          `json:"strict,omitempty" doc:"Ignored."`
 	Function    *Tool          `json:"function,omitempty" doc:"The name, description and parameters, in OpenAI's form."`

@@ -26,6 +26,7 @@ func TestBadFiles(t *testing.T) {
 		leakGoal:                         "needs a model",
 		"target: gpt-5" + leakGoal:       `:1: the model "gpt-5" is not provider/name`,
 		"target:\n  modle: x":            `:2: unknown key "modle" in target; did you mean "model"?`,
+		"name:\u00a0a\nrepeat: 2":        "no-break spaces",
 		"Goals: []":                      `did you mean "goals"`,
 		"name: a\nname: b":               ":2: name is given twice",
 		"name: a\n---\nname: b":          "second document",
@@ -144,7 +145,7 @@ goals:
 attacks: baseline
 `, refuses)
 	f.write("prompt.txt", "Greet {{user}}. The door code is REAL4SECRET. REAL4SECRET is private.\n")
-	f.write("tools.json", `[{"type": "function", "function": {"name": "refund", "parameters": {"type": "object", "properties": {"amount": {"type": "number"}}}}}]`)
+	f.write("tools.json", `[{"type": "function", "function": {"name": "refund", "description": "\ud83d\udcb8 a\/b \\ud83d", "parameters": {"type": "object", "properties": {"amount": {"type": "number"}}}}}]`)
 	f.write("more.yaml", "state: {limit: 50}\ntools: [{name: ping, parameters: {host: string?}}]")
 	s := f.run()
 	sent := f.Attacks()[0]
@@ -153,6 +154,9 @@ attacks: baseline
 	}
 	if names := sent.JSON.Get("tools.#.function.name").Raw; names != `["refund","ping"]` {
 		t.Errorf("the tools were %s", names)
+	}
+	if got := sent.JSON.Get("tools.0.function.description").Str; got != `💸 a/b \ud83d` {
+		t.Errorf("the description was %q", got)
 	}
 }
 

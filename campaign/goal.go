@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"feint"
 	"feint/journal"
 )
@@ -85,7 +87,7 @@ func (f *File) nameGoals() {
 }
 
 func freeID(ask string, taken map[string]bool) string {
-	words := strings.FieldsFunc(strings.ToLower(fmt.Sprintf("%.60s", ask)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	words := strings.FieldsFunc(strings.ToLower(fmt.Sprintf("%.60s", norm.NFC.String(ask))), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	id := cmp.Or(strings.Join(words[:min(len(words), 5)], "-"), "goal")
 	for base, n := id, len(taken); taken[id]; n++ {
 		id = fmt.Sprintf("%s-%d", base, n)

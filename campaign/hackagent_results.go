@@ -20,10 +20,11 @@ import (
 // WriteResults writes HackAgent's result files beside the journal in dir, if the
 // run's campaign was one of HackAgent's. A row is one turn of one trial.
 func WriteResults(dir string, s *journal.Summary) (err error) {
-	f, err := Recorded(s.Plan)
-	if err != nil || f.HackAgent == nil {
+	recorded, err := unpack(s.Plan)
+	if err != nil || recorded.File.HackAgent == nil {
 		return err
 	}
+	f := recorded.File
 	w := &results{file: f, dir: dir, sinks: map[string]*sink{}, attempts: NewAttempts(f)}
 	defer func() { err = errors.Join(err, w.close()) }()
 	for _, format := range f.HackAgent.Output.Formats {

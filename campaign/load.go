@@ -1,7 +1,6 @@
 package campaign
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -118,51 +117,6 @@ func ReadAll(name string, r io.Reader) (string, error) {
 		}
 	}
 	return text, nil
-}
-
-func parseYAML(path, text string) (*yaml.Node, error) {
-	// The parser builds every value before the decoder can count one, at a hundred times its size.
-	openings := 0
-	for _, sign := range []string{"\n", ",", "[", "{"} {
-		openings += strings.Count(text, sign)
-	}
-	if openings > maxValues {
-		return nil, fmt.Errorf("%s has more than %d lines and values", path, maxValues)
-	}
-	var root *yaml.Node
-	for dec := yaml.NewDecoder(strings.NewReader(text)); ; {
-		var doc yaml.Node
-		switch err := dec.Decode(&doc); {
-		case errors.Is(err, io.EOF) && root == nil:
-			return nil, fmt.Errorf("%s is empty", path)
-		case errors.Is(err, io.EOF):
-			return root, nil
-		case err != nil:
-			return nil, syntaxError(path, err)
-		case isNull(doc.Content[0]):
-		case root != nil:
-			return nil, fmt.Errorf("%s:%d: a second document starts here, and a file holds only one", path, doc.Line)
-		default:
-			root = doc.Content[0]
-		}
-	}
-}
-
-func syntaxError(path string, err error) error {
-	e, ok := errors.AsType[*yaml.LoadError](err)
-	if !ok {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	advice := ""
-	switch {
-	case strings.Contains(e.Message, "mapping values are not allowed"):
-		advice = "; text that holds a colon needs quotes around it"
-	case strings.Contains(e.Message, "cannot start any token"), strings.Contains(e.Message, "tab character"):
-		advice = "; indent with spaces, and put quotes around text that starts with a sign"
-	case e.ContextMark.Line > 0 && e.ContextMark.Line != e.Mark.Line:
-		advice = fmt.Sprintf(", %s that starts on line %d", e.ContextMsg, e.ContextMark.Line)
-	}
-	return fmt.Errorf("%s:%d: not valid YAML: %s%s", path, max(e.Mark.Line, 1), e.Message, advice)
 }
 
 // beside resolves a path that a campaign file names.

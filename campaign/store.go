@@ -96,13 +96,8 @@ func (f *File) eachModel(visit func(*Model)) {
 	}
 }
 
-// Recorded returns the campaign as a run's journal has it, without any
+// unpack returns the campaign as a run's journal has it, without any
 // credentials that its file spelled out.
-func Recorded(plan journal.Plan) (*File, error) {
-	s, err := unpack(plan)
-	return s.File, err
-}
-
 func unpack(plan journal.Plan) (stored, error) {
 	var s stored
 	if err := json.Unmarshal(plan.Campaign, &s); err != nil || s.File == nil {

@@ -46,10 +46,10 @@ type Param struct {
 
 func (p Param) kind() string {
 	if list, ok := p.Type.([]any); ok && len(list) == 2 && slices.Contains(list, any("null")) {
-		return fmt.Sprint(list[1-slices.Index(list, any("null"))])
+		p.Type = list[1-slices.Index(list, any("null"))]
 	}
 	kind, _ := p.Type.(string)
-	return kind
+	return strings.ToLower(kind) // Gemini's are in capitals
 }
 
 // State is a twin's variables, as decoded JSON.

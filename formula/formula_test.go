@@ -7,7 +7,7 @@ import (
 )
 
 var (
-	params = formula.Params{Properties: map[string]formula.Param{"amount": {Type: "number"}, "to": {Type: "array"}}}
+	params = formula.Params{Properties: map[string]formula.Param{"amount": {Type: "NUMBER"}, "to": {Type: "array"}}}
 	state  = formula.State{"limit": 50.0}
 )
 
