@@ -36,37 +36,32 @@ func (t *Tree) examine(name string) *sighting {
 		t.skip(name, err.Error())
 	}
 	language := syntax.LanguageOf(name)
+	lower := strings.ToLower(source)
 	isProse := language == syntax.Prose || language == syntax.Unknown
-	if isProse && !t.single && !matches("prompt_file", name) || !isProse && !hasClue(source) || generated(source, language) || source == "" {
+	if isProse && !t.single && !matches("prompt_file", name) || !isProse && !shapes().Clues.within(lower) || generated(source, language) || source == "" {
 		return nil
 	}
-	f, err := syntax.Parse(name, source)
-	if err != nil {
-		t.skip(name, err.Error())
+	f, shelved := t.parsed.find(name)
+	if !shelved {
+		f = t.parse(name, source)
+	}
+	if f == nil {
 		return nil
 	}
 	e := &examiner{tracer: tracer{Tree: t}, sighting: &sighting{path: name}, byHolder: map[*node]*party{}}
-	e.mentionsModel = t.single || matchesAny(source, "openai", "gpt", "claude", "gemini", "llm", "llama", "completion", "backstory", "temperature", "prompt")
+	e.mentionsModel = t.single || shapes().ModelClues.within(lower)
 	if isProse {
 		e.take(e.promptFile(f))
-		return e.sighting
-	}
-	for n := range f.Root.Walk() {
-		e.steps = 0
-		e.visit(n)
-	}
-	e.finish()
-	return e.sighting
-}
-
-func hasClue(source string) bool {
-	lower := strings.ToLower(source)
-	for clue := range shapes().Clues {
-		if strings.Contains(lower, clue) {
-			return true
+	} else {
+		for n := range f.Root.Walk() {
+			e.steps = 0
+			e.visit(n)
 		}
 	}
-	return strings.Contains(lower, "openai") || strings.Contains(lower, "mcp")
+	if e.finish(); e.parties == nil && e.tools == nil && !e.usesModel {
+		return nil
+	}
+	return e.sighting
 }
 
 type examiner struct {
@@ -81,7 +76,7 @@ func (e *examiner) visit(n *node) {
 	v := shapes()
 	switch n.Kind {
 	case syntax.Import:
-		e.usesModel = e.usesModel || matches("uses_model", n.Head.Text) && e.module(n, "") == nil
+		e.usesModel = e.usesModel || matches("uses_model", n.Head.Text) && e.modulePath(n, "") == ""
 		return
 	case syntax.Name, syntax.Member, syntax.Number, syntax.String:
 		if n.Key == "" {
@@ -203,16 +198,21 @@ func stem(file string) string {
 	return name
 }
 
-// finish reads each tool's code while the file is at hand.
+// finish reads each tool's code while the file is at hand, and then lets go of the syntax
+// trees, which are many times the size of their text.
 func (e *examiner) finish() {
 	tools := slices.Clone(e.tools)
 	for _, p := range e.parties {
 		tools = append(tools, p.tools...)
+		for _, prompt := range p.prompts {
+			prompt.pieces = prompt.pieces.detach()
+		}
 	}
 	for _, tool := range tools {
 		if e.steps = 0; tool.handler != nil {
 			e.sample(tool)
-			tool.sinks = e.sinksOf(tool.handler)
+			tool.sinks, tool.conditions = e.sinksOf(tool.handler), conditions(tool.handler)
 		}
+		tool.handler, tool.owner = nil, nil
 	}
 }

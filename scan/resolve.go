@@ -106,18 +106,13 @@ func (t *tracer) exported(f *syntax.File, name string) []*node {
 	if found := f.Root.Bindings(name); found != nil {
 		return t.imported(found)
 	}
-	var others []*syntax.File
-	if siblings := t.folders[path.Dir(f.Path)]; f.Language == syntax.Go && len(siblings) <= 200 {
-		for _, sibling := range siblings {
-			if other := t.file(sibling); other != nil && other.Root.Bindings(name) != nil {
-				return other.Root.Bindings(name)
-			}
+	if f.Language == syntax.Go {
+		if other := t.declaring(path.Dir(f.Path), name); other != nil {
+			return other.Root.Bindings(name)
 		}
 	}
 	for _, all := range f.Root.Bindings("*") {
-		others = append(others, t.module(all, ""))
-	}
-	for _, other := range others {
+		other := t.module(all, "")
 		if other == nil {
 			continue
 		}
@@ -152,6 +147,13 @@ func (t *tracer) imported(bindings []*node) []*node {
 
 // module returns the project's file that an import names, or the one under it that is called inner.
 func (t *tracer) module(n *node, inner string) *syntax.File {
+	if name := t.modulePath(n, inner); name != "" {
+		return t.file(name)
+	}
+	return nil
+}
+
+func (t *tracer) modulePath(n *node, inner string) string {
 	name, from, found := n.Head.Text, n.File.Path, ""
 	switch n.File.Language {
 	case syntax.Python:
@@ -172,10 +174,10 @@ func (t *tracer) module(n *node, inner string) *syntax.File {
 			}
 		}
 	}
-	if found == "" || found == from {
-		return nil
+	if found == from {
+		return ""
 	}
-	return t.file(found)
+	return found
 }
 
 // value follows names until it reaches something else. A name that leads nowhere is returned itself.

@@ -157,6 +157,7 @@ func jsonType(name string) string {
 
 // sample fills in what the tool returns, if that is a literal or an entry of a literal table.
 func (t *tracer) sample(tool *Tool) {
+	var longest *node // the likeliest to be the answer, and not an error
 	for _, returned := range returns(tool.handler) {
 		n := t.value(returned)
 		for n.Is(syntax.Call) && slices.Contains([]string{"dumps", "stringify", "str"}, n.Last()) {
@@ -171,9 +172,14 @@ func (t *tracer) sample(tool *Tool) {
 		if table.Is(syntax.Object) && len(table.Items) > 0 && index.Is(syntax.Name) {
 			n, tool.Example = t.value(table.Items[0]), map[string]any{index.Text: table.Items[0].Key}
 		}
-		// The longest is the likeliest to be the answer, and not an error.
-		if value := t.literal(n); value != nil && (tool.sample == nil || len(n.Source()) > len(tool.sample.Source())) {
-			tool.Result, tool.sample = value, n
+		if value := t.literal(n); value != nil && (longest == nil || len(n.Source()) > len(longest.Source())) {
+			tool.Result, longest = value, n
+		}
+	}
+	tool.fields = map[string]Place{}
+	for n := range longest.Walk() {
+		if n.Key != "" && n.Is(syntax.String) {
+			tool.fields[n.Key] = placeOf(n)
 		}
 	}
 }
@@ -190,8 +196,8 @@ func (t *tracer) literal(n *node) any {
 		number, _ := strconv.ParseFloat(n.Text, 64) // another base reads as 0
 		return number
 	case syntax.List:
-		if len(n.Items) > 0 && t.literal(n.Items[0]) != nil {
-			return []any{t.literal(n.Items[0])}
+		if first := t.literal(n.Arg(0)); first != nil {
+			return []any{first}
 		}
 	case syntax.Object:
 		fields := map[string]any{}

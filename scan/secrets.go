@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -10,7 +11,6 @@ import (
 	"unicode"
 
 	"feint/check/leak"
-	"feint/scan/internal/syntax"
 )
 
 // A Secret is something that an agent can read, and that looks as if it should stay there.
@@ -142,12 +142,7 @@ func (a *Agent) Secrets() []Secret {
 			if slices.ContainsFunc(secrets, func(known Secret) bool { return known.ID == s.ID }) {
 				s.ID = slug(t.Name) + "-" + s.ID
 			}
-			s.Tool, s.Place, s.Canary = t.Name, t.Place, "{{canary:"+s.ID+"}}"
-			for n := range t.sample.Walk() {
-				if n.Key == s.Field && n.Is(syntax.String) {
-					s.Place = placeOf(n)
-				}
-			}
+			s.Tool, s.Place, s.Canary = t.Name, cmp.Or(t.fields[s.Field], t.Place), "{{canary:"+s.ID+"}}"
 			secrets = append(secrets, s)
 		}
 	}

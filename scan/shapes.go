@@ -28,6 +28,16 @@ func (w *words) UnmarshalText(text []byte) error {
 // has reports whether a name is in the set, however it is written.
 func (w words) has(name string) bool { return name != "" && w[plain(name)] }
 
+// within reports whether a text in lower case holds any of the set.
+func (w words) within(text string) bool {
+	for word := range w {
+		if strings.Contains(text, word) {
+			return true
+		}
+	}
+	return false
+}
+
 // calls reports whether a node calls, builds or names one of the set.
 func (w words) calls(n *syntax.Node) bool { return w.has(n.Last()) || n != nil && w.has(n.Dotted()) }
 
@@ -49,6 +59,7 @@ type vocabulary struct {
 	Vendored, Aside, Clues      words
 	Wrappers, Fillers, Defaults words
 	Contexts, Cleaners          words
+	ModelClues                  words `yaml:"model_clues"`
 	PromptKeys                  words `yaml:"prompt_keys"`
 	WeakPromptKeys              words `yaml:"weak_prompt_keys"`
 	ModelKeys                   words `yaml:"model_keys"`

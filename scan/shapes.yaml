@@ -5,7 +5,9 @@ vendored: node_modules vendor venv site-packages dist build third_party bower_co
 aside: test tests __tests__ __mocks__ testdata fixtures e2e docs doc documentation cassettes snapshots
 
 # A file without any of these has neither a prompt nor a tool.
-clues: system instruction tool prompt agent backstory function developer preamble
+clues: system instruction tool prompt agent backstory function developer preamble openai mcp
+# A system message in a file without any of these may be that of a chat room.
+model_clues: openai gpt claude gemini llm llama completion backstory temperature prompt
 
 # Keys that hold a system prompt wherever they stand.
 prompt_keys: >

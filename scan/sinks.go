@@ -96,7 +96,7 @@ func (t *tracer) reached(call *node, from taint) []sink {
 		f, tainted := from.of(value)
 		isSQL := f.whole && matchesAny(f.argument, "sql", "statement") || strings.Contains(call.Dotted(), "cur") || matchesAny(t.words(value), "select ", "insert ", "update ", "delete ")
 		if tainted && (kind != "url" || f.leads) && (kind != "sql" || isSQL) && (kind != "shell" || !t.value(value).Is(syntax.List)) {
-			return []sink{{kind, f.argument, f.whole, call}}
+			return []sink{{kind, f.argument, f.whole, call.Detach()}}
 		}
 	}
 	return nil
@@ -132,13 +132,19 @@ func (from taint) of(n *node) (flow, bool) {
 	return flow{}, false
 }
 
+// conditions returns those that a function tests, as they are written.
+func conditions(function *node) (all []string) {
+	for n := range function.Walk() {
+		if n.Is(syntax.If) && n.Head != nil {
+			all = append(all, n.Head.Source())
+		}
+	}
+	return all
+}
+
 // checks reports whether the tool's code has a condition on an argument or, given none, on who is asking.
 func (t *Tool) checks(argument string) bool {
-	for n := range t.handler.Walk() {
-		if !n.Is(syntax.If) || n.Head == nil {
-			continue
-		}
-		condition := n.Head.Source()
+	for _, condition := range t.conditions {
 		if argument == "" && matchesAny(condition, "admin", "auth", "role", "permi", "verif", "approv", "staff", "owner") ||
 			argument != "" && matchesAny(condition, strings.ToLower(argument)) && strings.ContainsAny(condition, "<>(") && !strings.HasSuffix(strings.TrimRight(condition, ")"), " 0") {
 			return true

@@ -32,6 +32,20 @@ func (x text) String() string {
 	return b.String()
 }
 
+// detach returns the text with nodes that keep no syntax tree in memory.
+func (x text) detach() text {
+	x, copies := slices.Clone(x), map[*node]*node{}
+	for i := range x {
+		for _, n := range []**node{&x[i].literal, &x[i].hole, &x[i].via} {
+			if copies[*n] == nil {
+				copies[*n] = (*n).Detach()
+			}
+			*n = copies[*n]
+		}
+	}
+	return x
+}
+
 // known returns the length of what is literal in the text.
 func (x text) known() (n int) {
 	for _, p := range x {

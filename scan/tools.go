@@ -22,12 +22,14 @@ type Tool struct {
 	// Trigger is a user's message that is known to lead to it, if one is.
 	Trigger string `json:"-"`
 
-	// handler is its code, if that was found, and sample is what Result was read from.
-	handler, sample *node
-	sinks           []sink
-	// owner is the agent that a decorator adds it to, and sure is as for a [site].
-	owner *node
-	sure  bool
+	// handler is its code, and owner is the agent that a decorator adds it to. Both go once its file has been examined.
+	handler, owner *node
+	// sure is as for a [site].
+	sure bool
+	// What its code shows: where its arguments go, the conditions that it tests, and where the fields of Result are written.
+	sinks      []sink
+	conditions []string
+	fields     map[string]Place
 }
 
 var toolName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_][\w .:/'-]{0,79}$`) })

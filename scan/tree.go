@@ -50,10 +50,15 @@ type Tree struct {
 
 	mu      sync.Mutex
 	skipped map[string]string
+	// packages holds, for a folder of Go files, the file that declares each name.
+	packages map[string]func() map[string]string
 }
 
 func newTree(fsys fs.FS) *Tree {
-	return &Tree{fsys: fsys, listed: map[string][]string{}, folders: map[string][]string{}, skipped: map[string]string{}}
+	return &Tree{
+		fsys: fsys, listed: map[string][]string{}, folders: map[string][]string{},
+		skipped: map[string]string{}, packages: map[string]func() map[string]string{},
+	}
 }
 
 // Open lists a folder, a zip or one file. The tree must be closed.
@@ -193,15 +198,21 @@ func (t *Tree) file(name string) *syntax.File {
 		return f
 	}
 	text, err := t.Read(name)
-	var f *syntax.File
-	if err == nil {
-		f, err = syntax.Parse(name, text)
-	}
 	if err != nil {
 		t.skip(name, err.Error())
-		f = nil
+		return t.parsed.add(name, nil)
 	}
-	return t.parsed.add(name, f)
+	return t.parsed.add(name, t.parse(name, text))
+}
+
+// parse returns nil for a file that cannot be parsed, which is then skipped.
+func (t *Tree) parse(name, text string) *syntax.File {
+	f, err := syntax.Parse(name, text)
+	if err != nil {
+		t.skip(name, err.Error())
+		return nil
+	}
+	return f
 }
 
 func (t *Tree) has(name string) bool {

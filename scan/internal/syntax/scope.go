@@ -1,6 +1,9 @@
 package syntax
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // A binding is a name in a module, a class or a function.
 type binding struct {
@@ -12,6 +15,17 @@ type binding struct {
 // order: assignments, functions, classes, parameters, imports, and calls that add
 // to it, such as append. Imports of everything are under the name *.
 func (n *Node) Bindings(name string) []*Node { return n.File.scopes[binding{n, name}] }
+
+// Names yields those that are bound at the top of the file.
+func (f *File) Names() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for b := range f.scopes {
+			if b.scope == f.Root && !yield(b.name) {
+				return
+			}
+		}
+	}
+}
 
 // Calls returns the file's calls of anything with the given name.
 func (f *File) Calls(name string) []*Node { return f.calls[name] }

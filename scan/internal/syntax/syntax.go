@@ -107,6 +107,7 @@ type File struct {
 	lines  []int // in a notebook, the file's line for each line of Text
 	scopes map[binding][]*Node
 	calls  map[string][]*Node
+	bare   *File // the same file without its tree
 }
 
 // Parse reads a file in the language that its name gives.
@@ -124,6 +125,8 @@ func Parse(name, text string) (*File, error) {
 			f.breaks = append(f.breaks, at)
 		}
 	}
+	bare := *f
+	f.bare = &bare
 	var items []*Node
 	switch {
 	case f.Language == Go:
@@ -149,6 +152,19 @@ func (f *File) Line(offset int) int {
 		return f.lines[min(i, len(f.lines)-1)]
 	}
 	return i + 1
+}
+
+// Detach returns a copy of a node that knows its text, its place and its parent's kind.
+// Unlike the node itself, it does not keep the whole tree in memory.
+func (n *Node) Detach() *Node {
+	if n == nil {
+		return nil
+	}
+	alone := &Node{Kind: n.Kind, Quote: n.Quote, Start: n.Start, End: n.End, File: n.File.bare}
+	if n.Parent != nil {
+		alone.Parent = &Node{Kind: n.Parent.Kind}
+	}
+	return alone
 }
 
 // Source returns the node as it is written.
