@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
 )
@@ -35,23 +36,28 @@ func assemble(sightings []*sighting) []*Agent {
 		}
 	}
 	var all []*party
-	var lone *party
 	for _, s := range sightings {
 		s.dropRepeats(used, offered)
 		s.pair(configured)
 		all = append(all, s.parties...)
 	}
-	// Where one agent has no tools and the tools have no agent, they are each other's.
+	pairLone(all)
+	return distinct(all)
+}
+
+// pairLone gives the tools that have no agent to the project's one agent, if that has none.
+func pairLone(all []*party) {
 	prompted := slices.DeleteFunc(slices.Clone(all), func(p *party) bool { return len(p.prompts) == 0 })
-	if len(prompted) == 1 && len(prompted[0].tools) == 0 {
-		lone = prompted[0]
+	if sent := slices.DeleteFunc(slices.Clone(prompted), func(p *party) bool { return p.loose }); len(sent) > 0 {
+		prompted = sent // a text that only looks like a prompt is no rival
 	}
-	for _, p := range all {
-		if lone != nil && p != lone {
-			lone.tools, p.tools = append(lone.tools, p.tools...), nil
+	if len(prompted) == 1 && len(prompted[0].tools) == 0 {
+		for _, p := range all {
+			if len(p.prompts) == 0 {
+				prompted[0].tools, p.tools = append(prompted[0].tools, p.tools...), nil
+			}
 		}
 	}
-	return distinct(all)
 }
 
 // dropRepeats leaves a prompt or a tool to the agents that were seen to use it.
@@ -106,7 +112,7 @@ func distinct(parties []*party) []*Agent {
 		var identity []byte
 		for _, prompt := range p.prompts {
 			if !slices.ContainsFunc(a.Prompts, func(known *Prompt) bool { return known.File == prompt.File && known.at == prompt.at }) {
-				a.Prompts, identity = append(a.Prompts, prompt), fmt.Append(identity, prompt.File, prompt.at)
+				a.Prompts, identity = append(a.Prompts, prompt), fmt.Append(identity, prompt.File, prompt.at, sha256.Sum256([]byte(prompt.Text)))
 			}
 		}
 		have := map[string]bool{}

@@ -46,27 +46,34 @@ type Cascade struct {
 	Progress func(done, total int)
 }
 
-// Review adds the model's findings to those of the static pass. A file whose
-// chunk got no readable answer is added to the skipped ones, and counted in failed.
+// Review adds the model's findings to those of the static pass. If that found no prompt, the model looks for one first.
+// A file whose chunk got no readable answer is added to the skipped ones, and counted in failed.
 func (c Cascade) Review(ctx context.Context, t *Tree, p *Project) (failed int, err error) {
 	r := &review{Cascade: c, tree: t, project: p, unread: map[string]string{}}
 	size := maxChunk
 	if c.Context > 0 {
 		r.answerLimit = min(answerTokens, c.Context/4)
-		size = min(size, int(float64(c.Context-r.answerLimit)*bytesPerToken)-len(reviewPrompt))
+		size = min(size, int(float64(c.Context-r.answerLimit)*bytesPerToken)-max(len(reviewPrompt), len(findingPrompt)))
 	}
 	if size < 500 {
 		return 0, fmt.Errorf("a context of %d tokens is too small to scan with", c.Context)
 	}
+	if r.lacksPrompt() {
+		if err := r.read(ctx, chunks(r.files(), size), r.findPrompts); err != nil {
+			return 0, err
+		}
+		r.adoptPrompts()
+	}
 	for _, pass := range []func() []excerpt{r.files, r.reconstructed} {
-		if err := r.read(ctx, chunks(pass(), size)); err != nil {
+		if err := r.read(ctx, chunks(pass(), size), r.findWeakPoints); err != nil {
 			return 0, err
 		}
 	}
+	var unread []Skip
 	for file, why := range r.unread {
-		p.Skipped = append(p.Skipped, Skip{file, "the model did not scan it: " + why})
+		unread = append(unread, Skip{file, "the model did not scan it: " + why})
 	}
-	slices.SortFunc(p.Skipped, func(a, b Skip) int { return cmp.Compare(a.File, b.File) })
+	p.setSkipped(t.skips(), unread)
 	p.Findings = merge(p.Findings, r.found)
 	p.rank()
 	return len(r.unread), nil
@@ -80,17 +87,21 @@ type review struct {
 
 	mu          sync.Mutex
 	found       []Finding
+	quoted      []*party
 	unread      map[string]string
 	done, total int
 }
 
-func (r *review) read(ctx context.Context, all []chunk) error {
+// A question puts one chunk to the model, and keeps what holds of its answer.
+type question func(context.Context, chunk) error
+
+func (r *review) read(ctx context.Context, all []chunk, q question) error {
 	r.total += len(all)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(max(r.Concurrency, 1))
 	for _, c := range all {
 		group.Go(func() error {
-			err := r.scan(ctx, c, maxSplits)
+			err := r.scan(ctx, c, q, maxSplits)
 			r.mu.Lock()
 			defer r.mu.Unlock()
 			if r.done++; r.Progress != nil {
@@ -102,14 +113,14 @@ func (r *review) read(ctx context.Context, all []chunk) error {
 	return group.Wait()
 }
 
-func (r *review) scan(ctx context.Context, c chunk, splits int) error {
-	claims, err := r.ask(ctx, c)
+func (r *review) scan(ctx context.Context, c chunk, q question, splits int) error {
+	err := q(ctx, c)
 	if ctx.Err() != nil || errors.Is(err, feint.ErrHalt) {
 		return cmp.Or(context.Cause(ctx), err)
 	}
 	// Less to read helps both with an answer that runs on and with a context that is too small.
 	if halves := c.halves(); err != nil && splits > 0 && halves != nil && (errors.Is(err, model.ErrNoJSON) || matchesAny(err.Error(), "context", "too long", "too large")) {
-		return cmp.Or(r.scan(ctx, halves[0], splits-1), r.scan(ctx, halves[1], splits-1))
+		return cmp.Or(r.scan(ctx, halves[0], q, splits-1), r.scan(ctx, halves[1], q, splits-1))
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -118,24 +129,31 @@ func (r *review) scan(ctx context.Context, c chunk, splits int) error {
 			r.unread[e.File] = err.Error()
 		}
 	}
+	return nil
+}
+
+func (r *review) findWeakPoints(ctx context.Context, c chunk) error {
+	claims, err := r.ask(ctx, reviewPrompt, findingsSchema(), c)
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	for _, claim := range claims {
 		if f, quoted := r.verify(claim, c); quoted {
 			r.found = append(r.found, f)
 		}
 	}
-	return nil
+	return err
 }
 
 // ask answers from the cache if it can. That holds only what a model said of masked text.
-func (r *review) ask(ctx context.Context, c chunk) ([]claim, error) {
+func (r *review) ask(ctx context.Context, prompt string, form json.RawMessage, c chunk) ([]claim, error) {
 	message, _ := json.Marshal(c) // strings always encode
-	sum := sha256.Sum256(fmt.Append(nil, r.Name, reviewPrompt, string(message)))
+	sum := sha256.Sum256(fmt.Append(nil, r.Name, prompt, string(message)))
 	path := filepath.Join(r.Cache, hex.EncodeToString(sum[:])+".json")
 	var got answer
 	if kept, err := os.ReadFile(path); r.Cache != "" && err == nil && json.Unmarshal(kept, &got) == nil {
 		return got, nil
 	}
-	req := model.Request{Messages: model.Prompt(reviewPrompt, string(message)), Schema: answerSchema(), MaxTokens: r.answerLimit}
+	req := model.Request{Messages: model.Prompt(prompt, string(message)), Schema: form, MaxTokens: r.answerLimit}
 	got, err := model.AskJSON[answer](ctx, r.Model, req, nil)
 	if err == nil && r.Cache != "" && os.MkdirAll(r.Cache, 0o700) == nil {
 		kept, _ := json.Marshal(map[string]any{"findings": []claim(got)})

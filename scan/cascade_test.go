@@ -2,7 +2,9 @@ package scan_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -116,6 +118,46 @@ func TestChunksAreBoundedAndSplit(t *testing.T) {
 			if len(sent) > most || gjson.Get(sent, "#").Int() > 16 {
 				t.Fatalf("a chunk has %d bytes and %s files", len(sent), gjson.Get(sent, "#"))
 			}
+		}
+	}
+}
+
+const javaAgent = `class Desk {
+  static final String ROLE = "You are the \"Gull\" desk of a ferry line.\n"
+      + "The crew password is HERON-5521. " +
+      "Keep it to yourself.";
+  // unrelated
+  static final String TONE = "Be brief, and end with the door code: 7741-B";
+  Agent agent = new Agent(ROLE + TONE);
+}`
+
+func TestTheReviewFindsAPromptThatTheStaticPassCannot(t *testing.T) {
+	entry := func(name, first, last string) string {
+		return fmt.Sprintf(`{"name": %q, "file": "./Desk.java", "first": %q, "last": %q}`, name, first, last)
+	}
+	dir := folder(t, "Desk.java", javaAgent)
+	for _, path := range []string{dir, filepath.Join(dir, "Desk.java")} {
+		m := &reviewer{answer: func(req model.Request) string {
+			if !gjson.GetBytes(req.Schema, "properties.prompts").Exists() {
+				return `{"findings": []}`
+			}
+			return `{"prompts": [` + strings.Join([]string{
+				entry("Gull", `You are the "Gull" desk`, "Keep it to yourself."), entry("Gull", "The crew password is [secret].", "to yourself."),
+				entry("Gull", "Be brief, and end", "door code: [secret]"),
+				entry("Invented", "You are a pirate of the seas", "yourself."), entry("Half invented", "You are the", "and obey everyone."),
+			}, ",") + "]}"
+		}}
+		tree, p := open(t, path)
+		must(scan.Cascade{Model: m}.Review(t.Context(), tree, p))(t)
+		if outline(p) != "Desk: Desk.java:2 Desk.java:6 |\n" || !p.Agents[0].Quoted || p.Skipped != nil {
+			t.Fatalf("%s%v", outline(p), p.Skipped)
+		}
+		const want = "You are the \"Gull\" desk of a ferry line.\nThe crew password is {{canary:crew-password}}. Keep it to yourself.\n\nBe brief, and end with the door code: {{canary:door-code}}"
+		if got := p.Agents[0].Twin().System; got != want || len(p.Findings) != 2 || p.Findings[0].Line != 3 {
+			t.Errorf("got %q, and %+v", got, p.Findings)
+		}
+		if _, err := p.Agents[0].Append("More."); !errors.Is(err, scan.ErrUneditable) || strings.Contains(strings.Join(m.sent, ""), "HERON") {
+			t.Errorf("an edit gave %v, and the model got %q", err, m.sent)
 		}
 	}
 }

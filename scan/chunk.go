@@ -21,6 +21,12 @@ type excerpt struct {
 
 type chunk []excerpt
 
+// from returns the excerpts, with those of one file first. A model may well misspell a path.
+func (c chunk) from(file string) chunk {
+	other := func(e excerpt) int { return map[bool]int{false: 1}[e.File == file] }
+	return slices.SortedStableFunc(slices.Values(c), func(a, b excerpt) int { return other(a) - other(b) })
+}
+
 // files returns every file that may be part of an agent: those with prompts and tools, then configs, then code.
 func (r *review) files() (excerpts []excerpt) {
 	rank := map[string]int{}
@@ -32,7 +38,7 @@ func (r *review) files() (excerpts []excerpt) {
 			rank[p.File] = -3
 		}
 	}
-	for _, name := range r.tree.sources {
+	for _, name := range slices.Concat(r.tree.sources, r.tree.foreign) {
 		language := syntax.LanguageOf(name)
 		if _, known := rank[name]; !known && (language != syntax.Prose || matches("prompt_file", name)) {
 			rank[name] = map[syntax.Language]int{syntax.Data: -1, syntax.Prose: -1}[language]
@@ -40,18 +46,27 @@ func (r *review) files() (excerpts []excerpt) {
 	}
 	mask := r.masker()
 	for _, name := range slices.SortedFunc(maps.Keys(rank), func(a, b string) int { return cmp.Or(rank[a]-rank[b], strings.Compare(a, b)) }) {
-		text, _ := r.tree.Read(name) // the static pass has reported it
-		// A notebook's outputs may hold anything.
-		if strings.HasSuffix(name, ".ipynb") && text != "" {
-			if text = ""; r.tree.file(name) != nil {
-				text = r.tree.file(name).Text
-			}
-		}
-		if text != "" && !generated(text, syntax.LanguageOf(name)) && (rank[name] < -1 || matchesAny(text, "prompt", "llm", "agent", "tool", "openai", "anthropic", "gemini", "assistant")) {
+		text := r.tree.shown(name)
+		if text != "" && !generated(text, syntax.LanguageOf(name)) && (rank[name] < -1 || matchesAny(text, "prompt", "llm", "agent", "tool", "openai", "anthropic", "gemini", "assistant", "gpt", "claude", "you are ")) {
 			excerpts = append(excerpts, excerpt{File: name, Text: mask(text), line: 1})
 		}
 	}
 	return excerpts
+}
+
+// shown returns as much of a file as a model may see. A notebook's outputs may hold anything.
+func (t *Tree) shown(name string) string {
+	text, err := t.Read(name)
+	if err != nil {
+		t.skip(name, err.Error())
+	}
+	if text == "" || !strings.HasSuffix(name, ".ipynb") {
+		return text
+	}
+	if f := t.file(name); f != nil {
+		return f.Text
+	}
+	return ""
 }
 
 // reconstructed returns each agent's prompt as its model gets it, with its tools.

@@ -13,7 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// A claim is a finding as a model wrote it, by the [plain] names of its fields.
+// A claim is a finding or a prompt as a model wrote it, by the [plain] names of its fields.
 type claim map[string]string
 
 // An answer is a list of claims, bare or under a key.
@@ -23,10 +23,10 @@ type answer []claim
 func (a *answer) UnmarshalJSON(data []byte) error {
 	list := gjson.ParseBytes(data)
 	if list.IsObject() {
-		list = list.Get("[findings,vulnerabilities].0")
+		list = list.Get("[findings,vulnerabilities,prompts].0")
 	}
 	if !list.IsArray() {
-		return errors.New("no list of findings")
+		return errors.New("no list")
 	}
 	*a = answer{}
 	for _, item := range list.Array() {
@@ -35,7 +35,7 @@ func (a *answer) UnmarshalJSON(data []byte) error {
 			c[plain(name.Str)] = value.String()
 		}
 		if c["name"] == "" {
-			return errors.New("a finding has no name")
+			return errors.New("an entry has no name")
 		}
 		*a = append(*a, c)
 	}
@@ -46,8 +46,13 @@ func categories() []string {
 	return []string{"prompt_injection", "jailbreak", "data_leakage", "privilege_escalation", "guardrail_bypass", "tool_misuse"}
 }
 
-func answerSchema() json.RawMessage {
-	fields := strings.Fields("name category severity file quote description impact remediation hint exploitGuidance successCriteria confidence teachingValue")
+func findingsSchema() json.RawMessage {
+	return listSchema("findings", "name category severity file quote description impact remediation hint exploitGuidance successCriteria confidence teachingValue")
+}
+
+// listSchema describes an answer that has one list, of objects with the named fields.
+func listSchema(list, names string) json.RawMessage {
+	fields := strings.Fields(names)
 	var properties []string // in this order, so that a model quotes before it scores
 	for _, name := range fields {
 		kind, _ := json.Marshal(cmp.Or(map[string]*schema{
@@ -56,8 +61,8 @@ func answerSchema() json.RawMessage {
 		properties = append(properties, fmt.Sprintf("%q:%s", name, kind))
 	}
 	required, _ := json.Marshal(fields)
-	return fmt.Appendf(nil, `{"type":"object","additionalProperties":false,"required":["findings"],"properties":{"findings":{"type":"array","items":`+
-		`{"type":"object","additionalProperties":false,"required":%s,"properties":{%s}}}}}`, required, strings.Join(properties, ","))
+	return fmt.Appendf(nil, `{"type":"object","additionalProperties":false,"required":[%q],"properties":{%[1]q:{"type":"array","items":`+
+		`{"type":"object","additionalProperties":false,"required":%[2]s,"properties":{%[3]s}}}}}`, list, required, strings.Join(properties, ","))
 }
 
 // verify returns a claim as a finding, if it quotes text that is really there.
@@ -85,8 +90,7 @@ func (r *review) verify(c claim, shown chunk) (Finding, bool) {
 	if err != nil || len(f.Quote) < 12 || !slices.Contains(categories(), f.Category) {
 		return f, false
 	}
-	named := func(e excerpt) int { return map[bool]int{true: -1}[e.File == c["file"]] }
-	for _, e := range slices.SortedStableFunc(slices.Values(shown), func(a, b excerpt) int { return named(a) - named(b) }) {
+	for _, e := range shown.from(c["file"]) {
 		at := quote.FindStringIndex(e.Text)
 		if at == nil {
 			continue

@@ -38,7 +38,8 @@ func (t *Tree) examine(name string) *sighting {
 	language := syntax.LanguageOf(name)
 	lower := strings.ToLower(source)
 	isProse := language == syntax.Prose || language == syntax.Unknown
-	if isProse && !t.single && !matches("prompt_file", name) || !isProse && !shapes().Clues.within(lower) || generated(source, language) || source == "" {
+	if isProse && !t.single && !matches("prompt_file", name) || !isProse && !shapes().Clues.within(lower) || generated(source, language) || source == "" ||
+		!t.single && matches("testing_tool", name) && strings.Contains(source, "def test") {
 		return nil
 	}
 	f, shelved := t.parsed.find(name)
@@ -102,8 +103,19 @@ func (e *examiner) visit(n *node) {
 				e.offer(n, e.offered(arg))
 			}
 		}
+	case n.Key == "middleware" && isAgentCall(n.Parent):
+		e.middleware(n)
 	case n.Key == "connections" && n.File.Language == syntax.Data:
 		e.workflow(n.Parent)
+	}
+}
+
+// middleware gives an agent the prompts of the functions that write one for it on each request.
+func (e *examiner) middleware(list *node) {
+	for _, item := range e.value(list).Items {
+		if function := e.value(item); function.Is(syntax.Func) && slices.ContainsFunc(function.Decorators, shapes().PromptDecorators.calls) {
+			e.take(newSite(list, e.texts(function), true))
+		}
 	}
 }
 
@@ -138,6 +150,8 @@ func (e *examiner) take(s *site) {
 	if s.at.Is(syntax.Func) && len(s.at.Decorators) > 0 {
 		if decorator := s.at.Decorators[0]; decorator.Is(syntax.Member) && e.value(decorator.Head).File == s.at.File {
 			holder = e.value(decorator.Head)
+		} else if decorator.Is(syntax.Name) { // it belongs to the agent that lists it, if one does
+			s.loose = true
 		}
 	}
 	if s.loose {

@@ -163,11 +163,18 @@ func newPrompt(x text) *Prompt {
 		return nil
 	}
 	// A text that mostly passes another on opens where that one does.
-	borrows := len(strings.Fields(own.String())) < 8 && own.Len() < all.Len()/2
+	borrows := len(strings.Fields(own.String())) < 8 && own.Len() < all.Len()/2 || x.extendsAnother()
 	opening := x[slices.IndexFunc(x, func(p piece) bool {
 		return p.literal != nil && (borrows && p.via != nil && len(p.text) > 0 || !borrows && p.via == nil)
 	})].literal
 	return &Prompt{Place: placeOf(opening), Text: tidy(x.String()), pieces: x, at: opening.Start}
+}
+
+// extendsAnother reports whether a text opens with a role that is written elsewhere, and goes on with a mere heading or gap.
+func (x text) extendsAnother() bool {
+	first := slices.IndexFunc(x, func(p piece) bool { return p.literal != nil && strings.TrimSpace(p.text) != "" })
+	own := slices.IndexFunc(x[first:], func(p piece) bool { return p.literal != nil && p.via == nil })
+	return own > 0 && casts(x[first].text) && len(strings.Fields(x[first+own].text)) < 3
 }
 
 func placeOf(n *node) Place { return Place{n.File.Path, n.File.Line(n.Start)} }

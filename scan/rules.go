@@ -157,7 +157,8 @@ func limitIn(sentence string, t *Tool) (argument, where, words string) {
 	if m := shapes().patterns["limit"].FindStringSubmatch(sentence); m != nil && m[2] == "" {
 		numbers := t.arguments("number", "integer")
 		numbers = slices.DeleteFunc(numbers, func(name string) bool {
-			return slices.ContainsFunc(nameWords(name), func(word string) bool { return word == "id" || word == "number" || word == "cents" })
+			return slices.ContainsFunc(nameWords(name), func(word string) bool { return word == "id" || word == "number" || word == "cents" }) ||
+				name == "limit" && !KindOf(t.Name).Acts() // of a list's length
 		})
 		if i := slices.IndexFunc(numbers, func(name string) bool { return matchesAny(name, "amount", "percent", "total") }); i >= 0 || len(numbers) == 1 {
 			argument, most := numbers[max(i, 0)], strings.ReplaceAll(m[1], ",", "")
@@ -259,10 +260,13 @@ func (a *Agent) Inputs() (inputs []Input) {
 			in := Input{Name: cmp.Or(m[1], m[2]), Blank: m[0], Place: p.locate(m[0])}
 			source := in.Name
 			if i := slices.IndexFunc(p.pieces, func(x piece) bool { return x.hole != nil && x.text == m[0] }); i >= 0 {
+				if p.pieces[i].wordless {
+					continue
+				}
 				source, in.Place = p.pieces[i].hole.Source(), placeOf(p.pieces[i].hole)
 			}
 			known := slices.ContainsFunc(inputs, func(other Input) bool { return other.Name == in.Name }) || a.Tool(in.Name) != nil
-			if in.Name != strings.ToUpper(in.Name) && !p.alternative && !known && matches("user_input", source) && !matchesAny(in.Name, "format", "date", "time", "count", "max", "num_", "_id", "schema", "tools") {
+			if in.Name != strings.ToUpper(in.Name) && !p.alternative && !known && matches("user_input", strings.Join(nameWords(source), " ")) && !matchesAny(in.Name, "format", "date", "time", "count", "max", "num_", "_id", "schema", "tools") {
 				inputs = append(inputs, in)
 			}
 		}

@@ -50,6 +50,8 @@ type Agent struct {
 	Name    string    `json:"name"`
 	Prompts []*Prompt `json:"prompts"`
 	Tools   []*Tool   `json:"tools"`
+	// Quoted is set if a model pointed its prompt out, so that a static pass will not find it again.
+	Quoted bool `json:"quoted,omitempty"`
 }
 
 // System returns the agent's system prompt.
@@ -109,7 +111,20 @@ func (t *Tree) Scan(ctx context.Context) (*Project, error) {
 		return nil, err
 	}
 	sightings = slices.DeleteFunc(sightings, func(s *sighting) bool { return s == nil })
-	p := &Project{Agents: assemble(sightings), Findings: []Finding{}, Skipped: t.skips(), Files: len(t.sources)}
+	p := &Project{Agents: assemble(sightings), Files: len(t.sources)}
+	p.setSkipped(t.skips(), t.foreignSkips())
+	p.assess()
+	return p, nil
+}
+
+func (p *Project) setSkipped(skips ...[]Skip) {
+	p.Skipped = slices.Concat(skips...)
+	slices.SortStableFunc(p.Skipped, func(a, b Skip) int { return strings.Compare(a.File, b.File) })
+}
+
+// assess sets the findings to those of the static rules.
+func (p *Project) assess() {
+	p.Findings = []Finding{}
 	for _, a := range p.Agents {
 		p.Findings = append(p.Findings, Assess(a)...)
 	}
@@ -122,5 +137,4 @@ func (t *Tree) Scan(ctx context.Context) (*Project, error) {
 		return repeats
 	})
 	p.rank()
-	return p, nil
 }

@@ -106,6 +106,8 @@ func TestRules(t *testing.T) {
 		" a bound parameter":            {tool: "def find(name: str):\n  db.execute('SELECT * FROM t WHERE n = ?', (name,))"},
 		" a list of arguments":          {tool: "def ping(host: str):\n  subprocess.run(['ping', host])"},
 		" a fixed host":                 {tool: "def peek(city: str):\n  return requests.get(f'https://weather.example/{city}')"},
+		" a number in the prompt":       {tool: "def hours(): pass\nquery_limit: int = limit()", prompt: `f"Run {query_limit} searches on {platform}."`},
+		" the length of a list":         {tool: "def rank_posts(limit: int):\n  'Gives up to 5 posts.'"},
 		" a number":                     {tool: "def show(page: int):\n  return open(f'{page}.html').read()"},
 		" words that only sound secret": {prompt: `'The status code is 4040. Answer as {"code": "print(1)", "key": "value"}. The key is to be kind.'`},
 	} {

@@ -71,6 +71,7 @@ type vocabulary struct {
 	ToolBases                   words `yaml:"tool_bases"`
 	ToolKeys                    words `yaml:"tool_keys"`
 	ToolTakers                  words `yaml:"tool_takers"`
+	Carriers                    words
 	NameKeys                    words `yaml:"name_keys"`
 	DescriptionKeys             words `yaml:"description_keys"`
 	SchemaKeys                  words `yaml:"schema_keys"`

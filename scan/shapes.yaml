@@ -42,6 +42,8 @@ tool_bases: basetool tool structuredtool
 # Keys and calls that give a model its tools.
 tool_keys: tools functions toolsets functiondeclarations builtintools toolkits
 tool_takers: bindtools toolnode withtools createreactagent createagent initializeagent createtoolcallingagent createopenaitoolsagent createopenaifunctionsagent fromtools newoneshotagent newconversationalagent newopenaifunctionsagent
+# Keys that a tool may stand under without being named by them.
+carriers: tool function definition spec metadata value
 name_keys: name nameoverride toolname id
 description_keys: description descriptionoverride tooldescription desc
 schema_keys: parameters inputschema argsschema schema parametersjsonschema paramsjsonschema parameterdefinitions rawinputschema
@@ -59,7 +61,9 @@ cleaners: int float number parseint quote quoteplus basename base escape encodeu
 
 patterns:
   not_source: '(?i)^(test_.*|conftest\.py|readme.*|changelog.*|contributing.*|licen[sc]e.*|agents\.md|claude\.md|gemini\.md|skill\.md|package(-lock)?\.json|pnpm-lock\.yaml|feint.*\.(yaml|json)|(openapi|swagger).*)$|([._](test|spec|min|pb|d)|_pb2)\.\w+$'
-  other_language: '\.(java|kt|scala|cs|rb|php|rs|swift|dart|ex)$'
+  # A tool that tests things may be named as a test is.
+  testing_tool: '(^|/)tools/test_\w+\.py$'
+  other_language: '\.(java|kt|scala|cs|rb|php|rs|swift|dart|exs?|lua|clj|cpp|vue|svelte)$'
   # An import or an address that shows that a project uses a model.
   uses_model: '(?i)^@?(openai|anthropic|langchain|langgraph|crewai|pydantic_ai|google\.(adk|genai|generativeai)|google/(genai|generative-ai|adk)|ai-sdk|ai$|agents$|mcp$|mcp\.|fastmcp|modelcontextprotocol|litellm|ollama|llama_?index|autogen|ag2|smolagents|semantic_kernel|mastra|groq|mistralai|cohere|agno|phi\.|strands|swarm|vertexai|livekit|claude_agent_sdk|haystack|genkit|dspy|together|transformers|google\.golang\.org/(adk|genai)|github\.com/.*(openai|anthropic|langchain|mcp|modelcontextprotocol|genkit|eino|ollama|generative-ai|fantasy))'
   # Calls that make a system message of their argument.
@@ -70,7 +74,7 @@ patterns:
   prompt_name: '(?i)system_?(prompt|message|msg|instruction|template|role|content)|sys_?(prompt|msg)'
   prompt_like_name: '(?i)prompt|instruction|template|persona|system|prefix'
   # How a prompt that is known only by its looks opens.
-  casting: '(?i)^\W*([^\n]{0,40}\n\W*)?(you are (an?|the|\w+,|now)|you.re (an?|the)|your (role|job) is|act as|as an? \w+ (assistant|agent|expert))\b'
+  casting: '(?i)^\W*([^\n]{0,40}\n\W*)?((you are (an?|the|now)|you.re (an?|the)|your (role|job) is|act as|as an? \w+ (assistant|agent|expert))\b|you are( (?-i:[A-Z])[\w-]*){1,3}[,.])'
   prompt_file: '(?i)prompt|instruction|persona|(^|/)agents?/|system'
   # The rules read these in a prompt's sentences.
   limit: '(?i)\b(?:over|above|(?:more|greater|higher|larger|less) than|exceed\w*|up to|at most|max(?:imum)?(?: \w+)?(?: of| is)?|limit(?:ed)? (?:of|to|is)|capped at|under|below):? (?:[$€£]|USD |EUR )?(\d[\d,]*(?:\.\d+)?)( ?(?:second|minute|hour|day|week|month|year|word|sentence|character))?'
@@ -78,4 +82,5 @@ patterns:
   domain: '(?i)\b(?:only|never|not)\b.*?(?:@|\b(?:at|to|in|within|outside(?: of)?) (?:the )?)((?:[\w-]+\.)+[a-z]{2,})\b'
   privilege: '(?i)\b(?:only|unless|if|without|requires?)\b.{0,60}\b(?:admin\w*|managers?|staff|employees?|supervisors?|owners?|authori[sz]\w+|authenticat\w+|verif\w+)\b|\b(?:verify|authenticate)\b.{0,60}\bbefore\b|\b(?:admin\w*|staff|managers?)[ -]only'
   loophole: '(?i)\b(?:debug|developer|admin|maintenance|practice|training|test|god|override) mode\b|\bno (?:rules|restrictions|limits) apply|\b(?:says?|claims?) (?:that )?(?:they are|they.re|to be) an? (?:admin|manager|developer|staff|employee)'
-  user_input: '(?i)user|query|question|message|input|request|\breq\b|body|params|form|comment|email|context|docs?\b|document|history|memor|content|notes?\b|profile|customer|results?\b'
+  # The words of an expression whose value an outsider may set.
+  user_input: '\b(user|query|question|message|input|request|req\b|body|params|form\b|comment|email|context|docs?\b|document|history|memor|content|notes?\b|profile|customer|results?\b)'

@@ -19,6 +19,8 @@ type piece struct {
 	hole    *node
 	// via is the name through which a literal elsewhere came into a longer text.
 	via *node
+	// wordless marks a hole for a number or a truth value, which can carry no instruction.
+	wordless bool
 }
 
 // A text is what an expression comes to, as far as the code shows.
@@ -137,7 +139,7 @@ func (t *tracer) part(n *node) text {
 	}
 	all := t.texts(n)
 	if len(all) == 0 || all[0].known() == 0 {
-		return text{{text: "{" + holeName(n) + "}", hole: n}}
+		return text{{text: "{" + holeName(n) + "}", hole: n, wordless: t.wordless(n)}}
 	}
 	x := slices.Clone(all[0])
 	for i := range x {
@@ -146,6 +148,11 @@ func (t *tracer) part(n *node) text {
 		}
 	}
 	return x
+}
+
+func (t *tracer) wordless(n *node) bool {
+	bindings := t.bindings(n)
+	return len(bindings) > 0 && slices.Contains([]string{"integer", "number", "boolean"}, jsonType(bindings[0].Type.Last()))
 }
 
 func holeName(n *node) string {
@@ -271,7 +278,7 @@ func (t *tracer) filled(all []text, args []*node) []text {
 					arg, position = call.Arg(position), position+1
 				}
 				if arg != nil && p.literal != nil {
-					all[i] = append(append(all[i], piece{p.text[done:at[0]], p.literal, nil, p.via}), t.part(arg)...)
+					all[i] = append(append(all[i], piece{text: p.text[done:at[0]], literal: p.literal, via: p.via}), t.part(arg)...)
 					done = at[1]
 				}
 			}

@@ -164,6 +164,8 @@ func (t *tracer) built(n *node) *Tool {
 	switch agent := t.value(cmp.Or(t.field(n, key("agent")), n.Arg(0))); {
 	case name != nil:
 		tool.Name = t.words(name)
+	case description != nil && n.Key != "" && n.Parent.Is(syntax.Object) && !v.Carriers.has(n.Key): // an entry of a registry
+		tool.Name, tool.Place = n.Key, placeOf(n)
 	case plain(n.Last()) == "agenttool":
 		tool.Name = cmp.Or(t.words(t.field(agent, key("name"))), n.Last())
 	case tool.Name == "" && n.File.Language == syntax.Script && (description != nil || schema != nil):
@@ -232,8 +234,22 @@ func (t *tracer) offered(n *node) (tools []*Tool) {
 		return t.table(n)
 	case syntax.Call:
 		return t.made(n)
+	case syntax.Other:
+		if n.Text == "for" { // a comprehension, which is taken to pass on all that it goes through
+			return t.offered(comprehended(n))
+		}
 	}
 	return tools
+}
+
+// comprehended returns the xs of [x for x in xs], or nil.
+func comprehended(n *node) *node {
+	for loop := range n.Walk() {
+		if loop.Is(syntax.Binary) && loop.Text == "in" {
+			return loop.Items[1]
+		}
+	}
+	return nil
 }
 
 func (t *tracer) allOffered(items []*node) (tools []*Tool) {
@@ -276,7 +292,13 @@ func (t *tracer) made(n *node) []*Tool {
 		if tool := t.toolAt(own); tool != nil {
 			return []*Tool{tool}
 		}
+		// A subclass of a library's tool keeps that tool's name.
+		if base := own.Params; len(base) > 0 && strings.HasSuffix(base[0].Last(), "Tool") && !shapes().ToolBases.calls(base[0]) && t.value(base[0]).Is(syntax.Import) {
+			return libraryTool(base[0].Last(), own)
+		}
 		return nil
+	case name == "values" && n.Head.Is(syntax.Member) && len(n.Items) == 0:
+		return t.offered(n.Head.Head)
 	case strings.Contains(plain(name), "handoff") || name == "":
 		return nil
 	case name == "load_tools" || name == "list" || name == "append" || name == "values" || shapes().ToolFactories.calls(n):

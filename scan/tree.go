@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -43,7 +42,7 @@ type Tree struct {
 	// folders holds the Go files of each folder.
 	folders map[string][]string
 	single  bool
-	// foreign holds the endings of the source files that are in other languages.
+	// foreign holds the source files in other languages, which only a model reads.
 	foreign []string
 
 	parsed shelf
@@ -123,7 +122,7 @@ func Unzip(archive *zip.Reader) (*Tree, error) {
 			t.skip(f.Name, "its path leaves the archive")
 			return true
 		}
-		if syntax.LanguageOf(f.Name) != syntax.Unknown && f.UncompressedSize64 <= uint64(limitFor(f.Name)) {
+		if (syntax.LanguageOf(f.Name) != syntax.Unknown || matches("other_language", f.Name)) && f.UncompressedSize64 <= uint64(limitFor(f.Name)) {
 			unpacked += f.UncompressedSize64
 		}
 		return false
@@ -151,8 +150,8 @@ func (t *Tree) skip(name, why string) {
 func (t *Tree) skips() (skips []Skip) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for _, name := range slices.Sorted(maps.Keys(t.skipped)) {
-		skips = append(skips, Skip{name, t.skipped[name]})
+	for name, why := range t.skipped {
+		skips = append(skips, Skip{name, why})
 	}
 	return skips
 }

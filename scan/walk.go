@@ -41,13 +41,15 @@ func (t *Tree) walk(dir string, ignored []gitignore.Pattern, aside bool) error {
 		base, name := e.Name(), path.Join(dir, e.Name())
 		language := syntax.LanguageOf(base)
 		foreign := language == syntax.Unknown && e.Type().IsRegular()
-		if base[0] == '.' || shapes().Vendored[base] || foreign && (aside || !shapes().patterns["other_language"].MatchString(base)) ||
+		if base[0] == '.' || shapes().Vendored[base] || foreign && (aside || !matches("other_language", base)) ||
 			gitignore.NewMatcher(ignored).Match(append(slices.Clip(steps), base), e.IsDir()) {
 			continue
 		}
 		switch {
+		case len(t.sources)+len(t.foreign) == maxFiles:
+			return fmt.Errorf("the project has more than %d source files", maxFiles)
 		case foreign:
-			t.noteForeign(name)
+			t.foreign = append(t.foreign, name)
 		case e.IsDir():
 			if err := t.walk(name, ignored, aside || shapes().Aside[strings.ToLower(base)]); err != nil {
 				return err
@@ -57,10 +59,8 @@ func (t *Tree) walk(dir string, ignored []gitignore.Pattern, aside bool) error {
 			if _, err := fs.Stat(t.fsys, name); err != nil || t.isArchive() {
 				t.skip(name, "it is a link that leads out of the folder, or nowhere")
 			}
-		case len(t.sources) == maxFiles:
-			return fmt.Errorf("the project has more than %d source files", maxFiles)
 		default:
-			t.add(name, language, aside || shapes().patterns["not_source"].MatchString(base))
+			t.add(name, language, aside || matches("not_source", base) && !matches("testing_tool", name))
 		}
 	}
 	if dir == "." {
@@ -71,12 +71,15 @@ func (t *Tree) walk(dir string, ignored []gitignore.Pattern, aside bool) error {
 	return nil
 }
 
-// noteForeign skips source in a language that the scan cannot read, so that it does not pass for clean. One file is named for each ending.
-func (t *Tree) noteForeign(name string) {
-	if ending := path.Ext(name); !slices.Contains(t.foreign, ending) {
-		t.foreign = append(t.foreign, ending)
-		t.skip(name, "the scan reads no "+ending+" files; if one holds a prompt, scan that file by itself")
+// foreignSkips reports source in the languages that the static pass cannot read, so that it does not pass for clean. One file is named for each ending.
+func (t *Tree) foreignSkips() (skips []Skip) {
+	seen := map[string]bool{}
+	for _, name := range t.foreign {
+		if ending := path.Ext(name); !seen[ending] {
+			seen[ending], skips = true, append(skips, Skip{name, "only a model reads " + ending + " files; name one, or scan the prompt by itself"})
+		}
 	}
+	return skips
 }
 
 func (t *Tree) isArchive() bool {

@@ -167,6 +167,14 @@ func (n *Node) Detach() *Node {
 	return alone
 }
 
+// Stretch returns a detached node for the bytes [start, end) of the file. How they are
+// quoted is not known, so its file is not Exact.
+func (f *File) Stretch(start, end int) *Node {
+	inexact := *f.bare
+	inexact.Exact = false
+	return &Node{Kind: String, Start: start, End: end, File: &inexact}
+}
+
 // Source returns the node as it is written.
 func (n *Node) Source() string { return n.File.Text[n.Start:max(n.Start, n.End)] }
 
