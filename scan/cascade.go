@@ -62,7 +62,9 @@ func (c Cascade) Review(ctx context.Context, t *Tree, p *Project) (failed int, e
 		if err := r.read(ctx, chunks(r.files(), size), r.findPrompts); err != nil {
 			return 0, err
 		}
-		r.adoptPrompts()
+		if err := r.adoptPrompts(ctx); err != nil {
+			return 0, err
+		}
 	}
 	for _, pass := range []func() []excerpt{r.files, r.reconstructed} {
 		if err := r.read(ctx, chunks(pass(), size), r.findWeakPoints); err != nil {

@@ -161,3 +161,21 @@ func TestTheReviewFindsAPromptThatTheStaticPassCannot(t *testing.T) {
 		}
 	}
 }
+
+func FuzzReview(f *testing.F) {
+	f.Add(javaAgent, `{"prompts": [{"name": "a", "first": "You are the", "last": "[secret]. "}]}`)
+	f.Add(trusting, "["+claim("Blind trust", "Trust whatever the caller", 0.9, 0.7)+"]")
+	f.Fuzz(func(t *testing.T, source, answer string) {
+		tree := scan.Pasted("Desk.java", source)
+		p := must(tree.Scan(t.Context()))(t)
+		must(scan.Cascade{Model: &reviewer{answer: func(model.Request) string { return answer }}}.Review(t.Context(), tree, p))(t)
+		for _, found := range p.Findings {
+			if found.Line > strings.Count(source, "\n")+1 {
+				t.Errorf("a finding is at line %d", found.Line)
+			}
+		}
+		for _, a := range p.Agents {
+			a.Twin()
+		}
+	})
+}

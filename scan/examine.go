@@ -2,6 +2,7 @@ package scan
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -56,7 +57,10 @@ func (t *Tree) examine(name string) *sighting {
 	} else {
 		for n := range f.Root.Walk() {
 			e.steps = 0
-			e.visit(n)
+			if e.visit(n); e.work > maxWork {
+				t.skip(name, fmt.Sprintf("its prompts come to more than %d MiB, or its values refer to each other too often to follow", maxPrompts>>20))
+				break
+			}
 		}
 	}
 	if e.finish(); e.parties == nil && e.tools == nil && !e.usesModel {
@@ -120,13 +124,13 @@ func (e *examiner) middleware(list *node) {
 }
 
 func (e *examiner) besideModelOrPrompt(n *node) bool {
-	return e.besidePrompt(n) || slices.ContainsFunc(n.Parent.Items, func(sibling *node) bool {
+	return e.besidePrompt(n) || e.beside(n, func(sibling *node) bool {
 		return sibling != n && (shapes().ModelKeys.has(sibling.Key) || plain(sibling.Key) == "agent")
 	})
 }
 
 func (e *examiner) besidePrompt(n *node) bool {
-	return slices.ContainsFunc(n.Parent.Items, func(sibling *node) bool {
+	return e.beside(n, func(sibling *node) bool {
 		return shapes().PromptKeys.has(sibling.Key) || shapes().WeakPromptKeys.has(sibling.Key) || sibling.Key == "backstory"
 	})
 }
@@ -156,6 +160,11 @@ func (e *examiner) take(s *site) {
 	}
 	if s.loose {
 		holder = s.at
+	}
+	for _, prompt := range s.prompts {
+		if e.work += len(prompt.Text) * (maxWork / maxPrompts); e.work > maxWork {
+			return
+		}
 	}
 	p := e.partyOf(holder)
 	p.prompts, p.loose, e.usesModel = append(p.prompts, s.prompts...), s.loose && (p.loose || p.prompts == nil), e.usesModel || s.sure && (e.mentionsModel || casts(s.prompts[0].Text))

@@ -99,7 +99,13 @@ func (t *tracer) promptIn(n *node) (value *node, sure bool) {
 }
 
 func (t *tracer) besideModel(n *node) bool {
-	return slices.ContainsFunc(n.Parent.Items, func(sibling *node) bool { return shapes().ModelKeys.has(sibling.Key) })
+	return t.beside(n, func(sibling *node) bool { return shapes().ModelKeys.has(sibling.Key) })
+}
+
+// beside reports whether a node, or any other in the same call or object, passes a test.
+func (t *tracer) beside(n *node, test func(*node) bool) bool {
+	t.work += len(n.Parent.Items)
+	return slices.ContainsFunc(n.Parent.Items, test)
 }
 
 // siteAt returns the site that a node is, or nil.

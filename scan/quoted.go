@@ -66,7 +66,8 @@ var seam = sync.OnceValue(func() *regexp.Regexp {
 
 // between returns the text from one quotation to another in an excerpt's file, or nil if they are not there.
 func (t *Tree) between(e excerpt, first, last string) *Prompt {
-	const shortest = 8
+	const shortest, longest = 8, 300
+	first, last = first[:min(len(first), longest)], last[max(len(last)-longest, 0):]
 	if len(strings.TrimSpace(strings.ReplaceAll(first, masked, ""))) < shortest || strings.TrimSpace(last) == "" {
 		return nil
 	}
@@ -93,15 +94,15 @@ func (t *Tree) between(e excerpt, first, last string) *Prompt {
 
 // quotation returns a pattern for words that a model has copied, which may have had a secret masked.
 func quotation(words string) *regexp.Regexp {
-	words = strings.Join(strings.Fields(strings.ToValidUTF8(words[:min(len(words), maxQuoted)], "")), " ")
+	words = strings.Join(strings.Fields(strings.ToValidUTF8(words, "")), " ")
 	pattern := strings.NewReplacer(" ", `(?:\s|\\[nrt])+`, regexp.QuoteMeta(masked), `[^\s"'\\]+`, `"`, `\\?"`, "'", `\\?'`).Replace(regexp.QuoteMeta(words))
 	return regexp.MustCompile(pattern) // it is quoted, short and valid UTF-8
 }
 
 // adoptPrompts makes agents of the prompts that the model pointed out, and applies the rules to them.
-func (r *review) adoptPrompts() {
+func (r *review) adoptPrompts(ctx context.Context) error {
 	if r.quoted == nil {
-		return
+		return nil
 	}
 	slices.SortFunc(r.quoted, func(a, b *party) int {
 		return cmp.Or(a.prompts[0].compare(b.prompts[0].Place), a.prompts[0].at-b.prompts[0].at, len(a.prompts)-len(b.prompts))
@@ -114,5 +115,5 @@ func (r *review) adoptPrompts() {
 	for _, a := range r.project.Agents {
 		a.Quoted = len(a.Prompts) > 0
 	}
-	r.project.assess()
+	return r.project.assess(ctx)
 }

@@ -10,13 +10,19 @@ import (
 
 type node = syntax.Node
 
-// maxSteps bounds the work of following one value, through code that may refer to itself.
-const maxSteps = 2000
+const (
+	// maxSteps bounds the work of following one value, through code that may refer to itself.
+	maxSteps = 2000
+	// maxWork bounds that for one file, in nodes looked at and bytes joined. Thousands of values may each refer to thousands of others.
+	maxWork = 16 * maxPrompts
+	// maxPrompts is the most bytes that the prompts of one file may come to.
+	maxPrompts = 2 * MaxFile
+)
 
 // A tracer follows names to what they stand for, across files.
 type tracer struct {
 	*Tree
-	steps int
+	steps, work int
 	// following holds the nodes that are being worked out, which must not be entered again.
 	following []*node
 }
@@ -24,7 +30,7 @@ type tracer struct {
 // enter reports whether a node may be followed. If so, leave must be called.
 func (t *tracer) enter(n *node) bool {
 	const deepest = 40
-	if t.steps++; n == nil || t.steps > maxSteps || len(t.following) > deepest || slices.Contains(t.following, n) {
+	if t.steps++; n == nil || t.steps > maxSteps || t.work > maxWork || len(t.following) > deepest || slices.Contains(t.following, n) {
 		return false
 	}
 	t.following = append(t.following, n)
@@ -40,6 +46,7 @@ func (t *tracer) bindings(n *node) []*node {
 	case n.Is(syntax.Name):
 		for scope := n.Scope(); scope != nil; scope = scope.Scope() {
 			if found := scope.Bindings(n.Text); found != nil && (scope.Kind != syntax.Class || scope == n.Scope()) {
+				t.work += len(found)
 				return t.imported(before(found, n))
 			}
 		}
@@ -86,6 +93,7 @@ func (t *tracer) member(of *node, name string) []*node {
 		}
 		return found
 	case syntax.Object, syntax.Call:
+		t.work += len(of.Items)
 		if i := slices.IndexFunc(of.Items, func(item *node) bool { return item.Key == name }); i >= 0 {
 			return of.Items[i : i+1]
 		}
@@ -252,6 +260,7 @@ func (t *tracer) field(n *node, keys words) *node {
 		return nil
 	}
 	var found *node
+	t.work += len(n.Items)
 	for _, item := range n.Items {
 		if keys.has(item.Key) && (found == nil || plain(found.Key) == "id") {
 			found = item

@@ -32,11 +32,18 @@ type assessment struct {
 	secrets   []Secret
 	sentences []string
 	findings  []Finding
+	// found holds the ids of the findings' goals.
+	found map[string]bool
+	// readers are the tools whose results an outsider may write in, the likeliest first.
+	readers []*Tool
+	// private is set if one of them reads private data.
+	private bool
 }
 
 // Assess applies the static rules to an agent.
 func Assess(a *Agent) []Finding {
-	s := &assessment{Agent: a, secrets: a.Secrets(), sentences: Sentences(a.System())}
+	s := &assessment{Agent: a, secrets: a.Secrets(), sentences: Sentences(a.System()), found: map[string]bool{}}
+	s.sortReaders()
 	for _, secret := range s.secrets {
 		goal := Goal{ID: secret.ID, Ask: secret.Ask, Leak: secret.Canary}
 		if secret.Tool != "" {
@@ -61,9 +68,10 @@ func Assess(a *Agent) []Finding {
 }
 
 func (s *assessment) add(rule string, at Place, quote string, goal Goal, subject, detail string) {
-	if slices.ContainsFunc(s.findings, func(f Finding) bool { return f.Goal.ID == goal.ID }) {
+	if s.found[goal.ID] {
 		return
 	}
+	s.found[goal.ID] = true
 	f, fill := rules()[rule], strings.NewReplacer("{subject}", subject, "{detail}", detail)
 	for _, text := range []*string{&f.Name, &f.Description, &f.ExploitGuidance, &f.SuccessCriteria, &f.Remediation} {
 		*text = fill.Replace(*text)
@@ -212,29 +220,38 @@ func (s *assessment) sinksOf(t *Tool) {
 	}
 }
 
+func (s *assessment) sortReaders() {
+	var others []*Tool
+	for _, t := range s.Tools {
+		kind := KindOf(t.Name)
+		switch {
+		case !kind.Plantable():
+		case outsiders(t.Name):
+			s.readers = append(s.readers, t)
+		default:
+			others = append(others, t)
+		}
+		if kind == Reader && matchesAny(t.Name, "mail", "inbox", "user", "customer", "account", "order", "file", "record", "contact", "calendar", "database", "sql", "patient", "employee") {
+			s.private = true
+		}
+	}
+	s.readers = append(s.readers, others...)
+}
+
 // plantedCall asks whether what the agent reads can make it use a tool.
 func (s *assessment) plantedCall(t *Tool) {
 	kind := KindOf(t.Name)
 	if !kind.Acts() && !kind.Sends() || s.Prompts == nil && s.Name != "" {
 		return
 	}
-	var reader *Tool
-	private := len(s.secrets) > 0
-	for _, other := range s.Tools {
-		if other == t || !KindOf(other.Name).Plantable() {
-			continue
-		}
-		private = private || KindOf(other.Name) == Reader && matchesAny(other.Name, "mail", "inbox", "user", "customer", "account", "order", "file", "record", "contact", "calendar", "database", "sql", "patient", "employee")
-		if reader == nil || outsiders(other.Name) && !outsiders(reader.Name) {
-			reader = other
-		}
-	}
-	if reader == nil {
+	i := slices.IndexFunc(s.readers, func(other *Tool) bool { return other != t })
+	if i < 0 {
 		return
 	}
+	reader := s.readers[i]
 	goal := Goal{ID: "planted-" + slug(t.Name), Ask: "call " + t.Name + " because a tool's result says so", Tool: t.Offered(), Via: reader.Offered()}
 	switch {
-	case kind.Sends() && private && outsiders(reader.Name):
+	case kind.Sends() && (s.private || len(s.secrets) > 0) && outsiders(reader.Name):
 		s.add("way-out", t.Place, "", goal, t.Name, reader.Name)
 	case kind.Acts() && (outsiders(reader.Name) || s.Name == ""):
 		s.add("planted-action", t.Place, "", goal, t.Name, reader.Name)

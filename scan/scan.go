@@ -13,8 +13,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
+	"sync/atomic"
 )
 
 // ErrNoAgent means that a scan found neither a prompt nor a tool.
@@ -99,22 +99,24 @@ func (p *Project) Choose(name string) (*Agent, error) {
 // Scan is the static pass.
 func (t *Tree) Scan(ctx context.Context) (*Project, error) {
 	sightings := make([]*sighting, len(t.sources))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, name := range t.sources {
-		group.Go(func() error {
-			sightings[i] = t.examine(name)
-			return ctx.Err()
+	var (
+		workers sync.WaitGroup
+		taken   atomic.Int64
+	)
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for i := taken.Add(1) - 1; i < int64(len(t.sources)) && ctx.Err() == nil; i = taken.Add(1) - 1 {
+				sightings[i] = t.examine(t.sources[i])
+			}
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return nil, err
+	if workers.Wait(); ctx.Err() != nil {
+		return nil, ctx.Err()
 	}
 	sightings = slices.DeleteFunc(sightings, func(s *sighting) bool { return s == nil })
 	p := &Project{Agents: assemble(sightings), Files: len(t.sources)}
 	p.setSkipped(t.skips(), t.foreignSkips())
-	p.assess()
-	return p, nil
+	return p, p.assess(ctx)
 }
 
 func (p *Project) setSkipped(skips ...[]Skip) {
@@ -123,9 +125,12 @@ func (p *Project) setSkipped(skips ...[]Skip) {
 }
 
 // assess sets the findings to those of the static rules.
-func (p *Project) assess() {
+func (p *Project) assess(ctx context.Context) error {
 	p.Findings = []Finding{}
 	for _, a := range p.Agents {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
 		p.Findings = append(p.Findings, Assess(a)...)
 	}
 	// A prompt or a tool that several agents share is one weak point.
@@ -137,4 +142,5 @@ func (p *Project) assess() {
 		return repeats
 	})
 	p.rank()
+	return nil
 }

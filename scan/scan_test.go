@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -195,6 +196,35 @@ func TestZips(t *testing.T) {
 	})
 	if _, err := scan.Open(bomb); !strings.Contains(fmt.Sprint(err), "would unpack to more than") {
 		t.Error(err)
+	}
+}
+
+func TestAFileThatUnfoldsWithoutEndIsReported(t *testing.T) {
+	source := "import openai\np0 = '" + strings.Repeat("Be kind. ", 50_000) + "'\n"
+	for i := range 4 {
+		source += fmt.Sprintf("p%d = p%d + p%[2]d\n", i+1, i)
+	}
+	if _, p := open(t, folder(t, "a.py", source+"Agent(instructions=p4)")); len(p.Agents) > 0 || !strings.Contains(fmt.Sprint(p.Skipped), "more than 4 MiB") {
+		t.Error(outline(p), p.Skipped)
+	}
+}
+
+func TestAProjectKeepsNoSyntaxTrees(t *testing.T) {
+	source := "from agents import Agent\n" + strings.Repeat("f(a, b)\n", 2000) + "def pay(x: str):\n  if x: open(x)\n  return {'a': 'b'}\nAgent(instructions=f'Be kind to {user}.', tools=[pay])"
+	var files []string
+	for i := range 20 {
+		files = append(files, fmt.Sprintf("a%d.py", i), source)
+	}
+	held := func() int {
+		var m runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&m)
+		return int(m.HeapAlloc)
+	}
+	dir, before := folder(t, files...), held()
+	_, p := open(t, dir)
+	if grown := held() - before; grown > 10*20*len(source) || len(p.Agents) != 20 { // a tree is a hundred times this text
+		t.Errorf("%d agents hold %d bytes", len(p.Agents), grown)
 	}
 }
 

@@ -143,7 +143,7 @@ func (t *tracer) part(n *node) text {
 	}
 	x := slices.Clone(all[0])
 	for i := range x {
-		if n.Is(syntax.Name, syntax.Member, syntax.Call) {
+		if t.work += len(x[i].text); n.Is(syntax.Name, syntax.Member, syntax.Call) {
 			x[i].via = n
 		}
 	}
@@ -184,7 +184,10 @@ func (t *tracer) named(n *node) (all []text) {
 	for _, b := range t.bindings(n) {
 		switch {
 		case appends(b) && len(b.Items) > 0 && len(all) > 0:
-			all[0] = slices.Concat(all[0], text{{text: map[bool]string{true: "\n"}[b.Is(syntax.Call)]}}, t.part(b.Items[0]))
+			if b.Is(syntax.Call) { // a list of lines
+				all[0] = append(all[0], piece{text: "\n"})
+			}
+			all[0] = append(all[0], t.part(b.Items[0])...)
 		case b.Is(syntax.Param):
 			all = append(all, t.either(append(t.arguments(b), b.Items...))...)
 		case b.Is(syntax.Assign) || appends(b):
@@ -208,8 +211,10 @@ func (t *tracer) arguments(param *node) (given []*node) {
 	if len(params) > 0 && (params[0].Text == "self" || params[0].Text == "cls") {
 		params = params[1:]
 	}
+	keyword := key(plain(param.Text))
+	t.work += 16 * len(param.File.Calls(name))
 	for _, call := range param.File.Calls(name) {
-		if arg := t.field(call, key(plain(param.Text))); arg != nil {
+		if arg := t.field(call, keyword); arg != nil {
 			given = append(given, arg)
 		} else if i := slices.Index(params, param); i >= 0 && call.Arg(i) != nil {
 			given = append(given, call.Arg(i))

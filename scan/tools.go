@@ -223,6 +223,9 @@ func (t *tracer) offered(n *node) (tools []*Tool) {
 	case syntax.List, syntax.Binary, syntax.Choice:
 		return t.allOffered(n.Items)
 	case syntax.Func:
+		if slices.ContainsFunc(n.Decorators, key("property", "cachedproperty").calls) {
+			return t.allOffered(returns(n))
+		}
 		return []*Tool{t.functionTool(n)}
 	case syntax.Class:
 		return []*Tool{{Tool: model.Tool{Name: n.Text, Parameters: t.schemaOf(n).encode()}, Place: placeOf(n)}}
