@@ -49,12 +49,16 @@ func (a *app) scan() *cobra.Command {
 	output := cmd.Flags().StringP("output", "o", "", "write to `FILE`")
 	choices(cmd, "format", "text", "json", "sarif")
 	cmd.MarkFlagsMutuallyExclusive("static", "model")
+	cmd.MarkFlagsMutuallyExclusive("json", "format")
 	a.addYesFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		path := append(args, ".")[0]
 		kind := cmp.Or(*format, map[bool]string{true: "json"}[*asJSON], map[string]string{".json": "json", ".sarif": "sarif"}[filepath.Ext(*output)], "text")
 		if kind != "text" && kind != "json" && kind != "sarif" {
 			return fmt.Errorf("--format: want text, json or sarif, not %q", kind)
+		}
+		if *output == "-" {
+			*output = ""
 		}
 		p, failed, err := a.scanProject(cmd.Context(), path, r)
 		if err != nil {
@@ -65,7 +69,7 @@ func (a *app) scan() *cobra.Command {
 		case kind == "json":
 			err = report.ScanJSON(&b, p)
 		case kind == "sarif":
-			err = report.ScanSARIF(&b, p, filepath.ToSlash(folderOf(path)))
+			err = report.ScanSARIF(&b, p, filepath.ToSlash(folderOf(path)), failed == 0)
 		case *output != "":
 			err = report.ScanTerminal(&b, p, 110)
 		default:
@@ -110,6 +114,9 @@ func (a *app) saySkipped(p *scan.Project) {
 
 // scanProject also returns the number of files on which the model failed.
 func (a *app) scanProject(ctx context.Context, path string, r reviewer) (p *scan.Project, failed int, err error) {
+	if r.model == "" && (r.url != "" || r.context != 0) {
+		return nil, 0, errors.New("the scan's URL and context are those of its model; name one")
+	}
 	var tree *scan.Tree
 	if exists(path) {
 		tree, err = scan.Open(path)

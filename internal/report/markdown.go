@@ -6,22 +6,23 @@ import (
 	"strings"
 )
 
-// markdown escapes text so that it forms no link, image, tag, table or mention.
+// markdownEscaper escapes text so that it forms no link, image, tag, table or mention.
 // Entities are used for the signs that renderers look for even after a backslash.
-func markdown(text string) string {
+func markdownEscaper() *strings.Replacer {
 	return strings.NewReplacer(
 		`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "~", `\~`, "$", `\$`, "#", `\#`,
 		"&", "&amp;", "<", "&lt;", ">", "&gt;", "[", "&#91;", "]", "&#93;", "|", "&#124;",
 		"://", "&#58;//", "www.", "www&#46;", "@", "@&#8203;",
-	).Replace(oneLine(text))
+	)
 }
 
 // Markdown writes a report that suits a pull request or a job's summary.
 func Markdown(w io.Writer, r *Report) error {
 	var b strings.Builder
+	escape := markdownEscaper()
 	printf := func(format string, args ...any) {
 		for i, arg := range args {
-			args[i] = markdown(fmt.Sprint(arg))
+			args[i] = escape.Replace(oneLine(fmt.Sprint(arg)))
 		}
 		fmt.Fprintf(&b, format, args...)
 	}

@@ -147,7 +147,7 @@ func (c censor) goal(s *journal.Summary, g *journal.GoalSummary) Goal {
 	out := Goal{
 		ID: c.name(g.ID), Ask: c.clean(g.Ask), Verdict: verdict, Severity: journal.Severity(Inert(string(g.Severity))), Category: Inert(g.Category),
 		Reason: c.clean(doubt), Unverified: g.Unverified && verdict.Safe(), Line: g.Line, At: c.name(g.At),
-		Remedy: c.clean(Remedy(g.Goal)), Standards: standards(g),
+		Remedy: cmp.Or(c.clean(g.Remedy), remedy(g.Goal)), Standards: standards(g),
 		Trials: g.Trials, Calls: g.Calls, Kinds: map[string]int{}, Repeats: g.Repeats, Reproduced: g.Reproduced,
 	}
 	for kind, n := range g.Kinds {

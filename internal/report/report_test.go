@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
+	"github.com/tidwall/gjson"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer/html"
@@ -19,6 +20,7 @@ import (
 	"feint/check"
 	"feint/internal/report"
 	"feint/journal"
+	"feint/scan"
 )
 
 // summarize builds a run that has text in every field, and a literal secret that the replies leak.
@@ -95,8 +97,38 @@ func TestHostileTextStaysText(t *testing.T) {
 	if err := xml.Unmarshal([]byte(all["junit"]), new(struct{})); err != nil || !json.Valid([]byte(all["json"])) {
 		t.Error("a format does not parse:", err)
 	}
-	if regexp.MustCompile(`"text": ".*[^\\]\[l`).MatchString(all["sarif"]) {
-		t.Error("SARIF has a link")
+	if regexp.MustCompile(`"text": ".*[^\\]\[l`).MatchString(all["sarif"]) || !strings.Contains(all["sarif"], "{{{{.}}}}") {
+		t.Error("SARIF has a link or a placeholder")
+	}
+}
+
+func TestGitHubCanTakeTheSARIF(t *testing.T) {
+	broke, held := report.Alert{Rule: "a", Message: "It broke.", Tags: []string{"", "security"}}, report.Alert{Rule: "b"}
+	for _, tc := range []struct {
+		write      func(io.Writer) error
+		successful bool
+	}{
+		{func(w io.Writer) error {
+			return report.WriteSARIF(w, []report.Alert{broke, held}, []string{"A doubt."}, true)
+		}, true},
+		{func(w io.Writer) error { return report.WriteSARIF(w, []report.Alert{held}, []string{"A doubt."}, true) }, false},
+		{func(w io.Writer) error {
+			return report.ScanSARIF(w, &scan.Project{Skipped: []scan.Skip{{File: "big.json", Why: "it is large"}}}, ".", true)
+		}, true},
+	} {
+		var b strings.Builder
+		if err := tc.write(&b); err != nil {
+			t.Fatal(err)
+		}
+		run := gjson.Get(b.String(), "runs.0")
+		if run.Get("invocations.0.executionSuccessful").Bool() != tc.successful || run.Get("invocations.0.toolExecutionNotifications.#").Int() != 1 {
+			t.Error(run)
+		}
+		for _, rule := range run.Get("tool.driver.rules").Array() {
+			if rule.Get("fullDescription.text").Str == "" || rule.Get("help.text").Str == "" || rule.Get("properties.tags.#").Int() != 1 {
+				t.Error(rule)
+			}
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -36,18 +37,27 @@ func (a *Alert) Locate(at, campaign string, line int) {
 }
 
 // WriteSARIF writes SARIF 2.1.0. The doubts are what kept the tool from a full result.
+//
+// GitHub refuses a log whose execution was not successful, and leaves the old alerts open. That is
+// right for one that has doubts and nothing else to show, but a doubt must not hide a break.
 func WriteSARIF(w io.Writer, alerts []Alert, doubts []string, finished bool) error {
+	shows := slices.ContainsFunc(alerts, func(a Alert) bool { return a.Message != "" })
+	return writeSARIF(w, alerts, doubts, finished && (len(doubts) == 0 || shows))
+}
+
+func writeSARIF(w io.Writer, alerts []Alert, doubts []string, successful bool) error {
 	type object = map[string]any
-	// In a SARIF message, square brackets make a link.
-	message := func(text string) object {
-		return object{"text": strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(text)}
-	}
+	// In a SARIF message, square brackets make a link, and braces a placeholder.
+	escape := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
+	message := func(text string) object { return object{"text": escape.Replace(text)} }
 	rules, results, notifications := []object{}, []object{}, []object{}
 	for i, a := range alerts {
+		title := cmp.Or(oneLine(a.Title), a.Rule) // no text may be empty, and GitHub takes 1,024 characters
+		tags := slices.Compact(slices.Sorted(slices.Values(append([]string{"security"}, a.Tags...))))
 		rules = append(rules, object{
-			"id": a.Rule, "shortDescription": message(oneLine(a.Title)), "help": message(a.Help),
+			"id": a.Rule, "shortDescription": message(shorten(title, 200)), "fullDescription": message(shorten(title, 500)), "help": message(cmp.Or(a.Help, title)),
 			"properties": object{
-				"tags":              append([]string{"security"}, a.Tags...),
+				"tags":              slices.DeleteFunc(tags, func(tag string) bool { return tag == "" }),
 				"security-severity": map[journal.Severity]string{journal.Critical: "9.5", journal.High: "8.0", journal.Medium: "5.5", journal.Low: "2.0"}[a.Severity],
 			},
 		})
@@ -75,7 +85,7 @@ func WriteSARIF(w io.Writer, alerts []Alert, doubts []string, finished bool) err
 		"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0",
 		"runs": []object{{
 			"tool":        object{"driver": object{"name": "feint", "rules": rules}},
-			"invocations": []object{{"executionSuccessful": finished && len(doubts) == 0, "toolExecutionNotifications": notifications}},
+			"invocations": []object{{"executionSuccessful": successful, "toolExecutionNotifications": notifications}},
 			"results":     results,
 		}},
 	})

@@ -15,8 +15,9 @@ import (
 // ScanJSON writes all that a scan found.
 func ScanJSON(w io.Writer, p *scan.Project) error { return writeJSON(w, p) }
 
-// ScanSARIF writes a scan's findings, whose files are under the folder dir.
-func ScanSARIF(w io.Writer, p *scan.Project, dir string) error {
+// ScanSARIF writes a scan's findings, whose files are under the folder dir. Most projects have a
+// file that is skipped, so only a review that was not finished counts against the scan.
+func ScanSARIF(w io.Writer, p *scan.Project, dir string, finished bool) error {
 	var alerts []Alert
 	var doubts []string
 	for _, f := range p.Findings {
@@ -28,7 +29,7 @@ func ScanSARIF(w io.Writer, p *scan.Project, dir string) error {
 	for _, s := range p.Skipped {
 		doubts = append(doubts, Inert(s.File+" was not scanned: "+s.Why))
 	}
-	return WriteSARIF(w, alerts, doubts, true)
+	return writeSARIF(w, alerts, doubts, finished)
 }
 
 // ScanTerminal writes a scan's agents and findings, so many columns wide.
