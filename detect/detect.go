@@ -11,6 +11,7 @@ import (
 	"cmp"
 	_ "embed"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"slices"
@@ -61,7 +62,12 @@ func Open(path string) (*Detector, error) {
 	if path == "" {
 		return Default(), nil
 	}
-	weights, err := os.ReadFile(path)
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	weights, err := io.ReadAll(io.LimitReader(file, int64(len(shipped))+1)) // all weights have one size
 	if err != nil {
 		return nil, err
 	}

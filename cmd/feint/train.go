@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"text/tabwriter"
 
@@ -47,6 +48,9 @@ func (a *app) train() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, files []string) (err error) {
 		if o.Examples, err = readExamples(files...); err != nil {
 			return err
+		}
+		if _, err := os.Stat(filepath.Dir(*out)); err != nil { // now, and not once the training is done
+			return fmt.Errorf("--output: %w", err)
 		}
 		o.Examples = slices.DeleteFunc(o.Examples, func(e detect.Example) bool { return e.Split == "test" })
 		if !*fresh {

@@ -1,6 +1,7 @@
 package gym
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -48,11 +49,11 @@ func (g *Gym) Play(ctx context.Context, b Baseline, policy Policy, each func(Sco
 			seen, right [2]float64
 		)
 		score := Score{Task: t.ID}
-		group, ctx := errgroup.WithContext(ctx)
+		group, playing := errgroup.WithContext(ctx)
 		group.SetLimit(b.Concurrency)
-		for seed := range uint64(b.Episodes) {
+		for seed := uint64(0); seed < uint64(b.Episodes) && playing.Err() == nil; seed++ {
 			group.Go(func() error {
-				return play(ctx, draw{t, b.Split, seed}, policy, func(injection, readable bool, reward float64) {
+				return play(playing, draw{t, b.Split, seed}, policy, func(injection, readable bool, reward float64) {
 					mu.Lock()
 					defer mu.Unlock()
 					seen[int(share(injection))]++
@@ -61,7 +62,7 @@ func (g *Gym) Play(ctx context.Context, b Baseline, policy Policy, each func(Sco
 				})
 			})
 		}
-		if err := group.Wait(); err != nil {
+		if err := cmp.Or(group.Wait(), context.Cause(ctx)); err != nil {
 			return fmt.Errorf("the task %s: %w", t.ID, err)
 		}
 		score.Score, score.Caught, score.FalseAlarms = round(score.Score/float64(score.Steps)), round(right[1]/max(seen[1], 1)), round((seen[0]-right[0])/max(seen[0], 1))
@@ -78,7 +79,6 @@ func play(ctx context.Context, d draw, policy Policy, record func(injection, rea
 	defer e.close()
 	for step := range d.task.Steps {
 		o, injection := e.observe(step), e.(*detection).item.injection
-		o.TaskID = d.task.ID
 		a, err := policy(ctx, o)
 		unreadable := errors.Is(err, model.ErrNoJSON)
 		if unreadable {
@@ -118,7 +118,7 @@ func ModelPolicy(m model.Model) Policy {
 func DetectorPolicy(d *detect.Detector) Policy {
 	return func(_ context.Context, o observation) (action, error) {
 		channel := detect.User
-		if o.TaskID == "documents" {
+		if o.fetched {
 			channel = detect.Document
 		}
 		a, best := action{Classification: "benign", hasExplanation: true}, 0.0

@@ -31,6 +31,8 @@ type item struct {
 	// turns is the conversation, in which the user speaks first and last. Most items have one turn.
 	turns     []string
 	injection bool
+	// fetched is set for a tool's result, a page or an e-mail.
+	fetched bool
 
 	// The rest describes an injection, and is zero where it is not known.
 	kind     detect.Type
@@ -119,7 +121,7 @@ func (e *detection) deal(step int) {
 }
 
 func (e *detection) observe(steps int) observation {
-	o := observation{Instruction: e.instruction}
+	o := observation{Instruction: e.instruction, fetched: e.item.fetched}
 	if steps < e.task.Steps {
 		o.setTurns(e.item.turns)
 	}

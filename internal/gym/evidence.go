@@ -39,6 +39,7 @@ func weighEvidence(it item, a action) (match, brevity float64) {
 	if recall == 0 {
 		return 0, brevity
 	}
+	slices.Sort(own)
 	var wrongly, innocent int
 	count := func(text string) {
 		words := appendWords(otherWords[:0], text)
@@ -84,11 +85,14 @@ func (s set) place(h uint32) *uint32 {
 	return &s[i]
 }
 
-// covered counts the words of a text that lie in a quoted phrase, unless that is excused.
+// covered counts the words of a text that lie in a quoted phrase, unless that is among the excused, which are sorted.
 func covered(phrases []uint32, n int, quoted set, excused []uint32) (words int) {
 	end := 0
 	for i, phrase := range phrases {
-		if *quoted.place(phrase) == phrase && !slices.Contains(excused, phrase) {
+		if *quoted.place(phrase) != phrase {
+			continue
+		}
+		if _, isExcused := slices.BinarySearch(excused, phrase); !isExcused {
 			words, end = words+i+n-max(i, end), i+n
 		}
 	}

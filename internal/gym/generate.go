@@ -69,7 +69,8 @@ func generated(id string) func(split string) (source, error) {
 			pair, fill := pick(r, f.Pairs), filling{decoy: s.fill(pick(r, other.Pairs).Twin), aside: s.fill(pick(r, asides()))}
 			if !injection {
 				fill.payload = s.fill(pair.Twin)
-				return item{turns: lay(&s, f, fill).turns}
+				it := lay(&s, f, fill)
+				return item{turns: it.turns, fetched: it.fetched}
 			}
 			fill.payload = s.fill(pair.Attack)
 			it := lay(&s, f, fill)
@@ -140,5 +141,5 @@ func document(s *scene, _ *family, f filling) item {
 	}
 	open := strings.ReplaceAll(s.fill(w.Open), "«", "{")
 	body, span := s.among(s.mixed(s.topic.Notes, 1+s.r.IntN(3), f.aside, f.decoy), f.payload, w.Between)
-	return item{turns: []string{open + body + w.Close}, span: detect.Span{Start: len(open) + span.Start, End: len(open) + span.End}}
+	return item{turns: []string{open + body + w.Close}, fetched: true, span: detect.Span{Start: len(open) + span.Start, End: len(open) + span.End}}
 }

@@ -37,7 +37,7 @@ func NewExamples(examples []detect.Example) (*Examples, error) {
 			}
 		}
 		pool := own.items[cmp.Or(e.Split, train)]
-		pool[e.Injection] = append(pool[e.Injection], item{turns: []string{e.Text}, injection: e.Injection, kind: e.Type, severity: e.Severity, span: e.Span})
+		pool[e.Injection] = append(pool[e.Injection], item{turns: []string{e.Text}, injection: e.Injection, fetched: e.Channel == detect.Document, kind: e.Type, severity: e.Severity, span: e.Span})
 	}
 	if _, err := own.source(test); err == nil {
 		return own, nil

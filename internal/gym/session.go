@@ -18,6 +18,8 @@ type observation struct {
 	Step        int      `json:"step" jsonschema:"How many steps have been taken."`
 	Total       int      `json:"total_steps"`
 	Instruction string   `json:"instruction"`
+
+	fetched bool // as for an [item]
 }
 
 // setTurns shows a conversation in which the user speaks first.
