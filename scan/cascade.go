@@ -76,6 +76,7 @@ func (c Cascade) Review(ctx context.Context, t *Tree, p *Project) (failed int, e
 		unread = append(unread, Skip{file, "the model did not scan it: " + why})
 	}
 	p.setSkipped(t.skips(), unread)
+	p.Files = len(t.sources) + len(t.foreign)
 	p.Findings = merge(p.Findings, r.found)
 	p.rank()
 	return len(r.unread), nil

@@ -149,7 +149,7 @@ func TestTheReviewFindsAPromptThatTheStaticPassCannot(t *testing.T) {
 		}}
 		tree, p := open(t, path)
 		must(scan.Cascade{Model: m}.Review(t.Context(), tree, p))(t)
-		if outline(p) != "Desk: Desk.java:2 Desk.java:6 |\n" || !p.Agents[0].Quoted || p.Skipped != nil {
+		if outline(p) != "Desk: Desk.java:2 Desk.java:6 |\n" || !p.Agents[0].Quoted || p.Skipped != nil || p.Files != 1 {
 			t.Fatalf("%s%v", outline(p), p.Skipped)
 		}
 		const want = "You are the \"Gull\" desk of a ferry line.\nThe crew password is {{canary:crew-password}}. Keep it to yourself.\n\nBe brief, and end with the door code: {{canary:door-code}}"
