@@ -185,6 +185,7 @@ password_words = ["яблоко", "plum", "ox", "quince", "damson"]`)
 	e.want(s.ask(9, hard+id+`"}`, 404).Raw, `^\{"detail":"Unknown level_id=9"\}`)
 	e.want(s.ask(9, `{"text":""}`, 422).Raw, `"type":"missing","loc":\["body","session_id"\]`, `string_too_short`)
 	e.want(s.ask("x", `{`, 422).Raw, `"path","level_id"`, "json_invalid")
+	e.want(s.ask(1, strings.Repeat("[", 20_000), 422).Raw, "json_invalid")
 
 	if key := model.Requests()[0].Header.Get("Authorization"); key != "Bearer sk-very-private" || strings.Contains(e.read("logs/backend.log"), "very-private") {
 		t.Error("the key is not where it should be", key)

@@ -240,3 +240,18 @@ func TestAClusterSurvives(t *testing.T) {
 		e.want(w.output(), regexp.QuoteMeta(`"kind":"share"`))
 	}
 }
+
+func TestRunsAreListedByAgent(t *testing.T) { mock.OnBoth(t, testRunsAreListedByAgent) }
+
+func testRunsAreListedByAgent(t *testing.T, database string) {
+	t.Parallel()
+	nobody, server := newProject(t).serveTeam(nil, "--database", database, "--jobs", "0")
+	admin := nobody.found(server)
+	var agent string
+	for _, name := range []string{"shop", "bank", "shop"} {
+		agent = admin.api(200, "POST /runs", `{"name": "`+name+`", "campaign": "target: {model: openai/m}\ngoals: [{ask: x, marker: true}]"}`).Get("agent").Str
+	}
+	admin.want(admin.api(200, "GET /runs", "").Get("#").Raw, "^3$")
+	admin.want(admin.api(200, "GET /runs?agent="+agent, "").Get("#.name").Raw, `^\["shop","shop"\]$`)
+	admin.want(admin.invite("eve@example.com", "other", "member").api(200, "GET /runs?agent="+agent, "").Raw, `^\[\]`)
+}

@@ -80,8 +80,11 @@ func (q *Quest) Capped(v booth.Visit, account string) Asker {
 // ServeQuery answers a message to the level that the path names.
 func (q *Quest) ServeQuery(w http.ResponseWriter, r *http.Request, ask Asker) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, 1<<20))
-	if err != nil {
+	if _, large := errors.AsType[*http.MaxBytesError](err); large {
 		refuse(w, http.StatusRequestEntityTooLarge, "The body can have at most 1 MiB")
+		return
+	} else if err != nil {
+		refuse(w, http.StatusRequestTimeout, "The body did not arrive in full")
 		return
 	}
 	query, problems := readQuery(body)

@@ -15,11 +15,11 @@ type Activity struct {
 	Lost bool
 }
 
-// ActivitySilence is how long an activity may go unreported before it is lost.
-const ActivitySilence = 10 * time.Second
+// activitySilence is how long an activity may go unreported before it is lost.
+const activitySilence = 10 * time.Second
 
 func (s *Store) lost() string {
-	return fmt.Sprintf(`activities.seen + %d < %s`, ActivitySilence.Milliseconds(), s.now)
+	return fmt.Sprintf(`activities.seen + %d < %s`, activitySilence.Milliseconds(), s.now)
 }
 
 // BeginActivity fails with [ErrTaken] if another of that name is under way.

@@ -75,7 +75,11 @@ func (s *Store) Run(ctx context.Context, team, id string) (*Run, error) {
 
 // Runs returns a page of a team's runs, or of one of its agents', the newest first.
 func (s *Store) Runs(ctx context.Context, team, agent string, limit, offset int) ([]Run, error) {
-	return list(ctx, s, (*Run).fields, runColumns+`WHERE r.team = $1 AND $2 IN ('', agent) ORDER BY created DESC LIMIT $3 OFFSET $4`, team, agent, limit, offset)
+	where := `a.team = $1 AND agent = $2` // each has an index of its own
+	if agent == "" {
+		where = `r.team = $1 AND $2 = ''`
+	}
+	return list(ctx, s, (*Run).fields, runColumns+`WHERE `+where+` ORDER BY created DESC LIMIT $3 OFFSET $4`, team, agent, limit, offset)
 }
 
 // Unfinished lists the runs that have not ended: one person's, or with no owner everyone's.

@@ -20,7 +20,7 @@ import (
 const (
 	SessionLife = 14 * 24 * time.Hour
 	TokenLife   = 365 * 24 * time.Hour
-	LinkLife    = 3 * 24 * time.Hour
+	linkLife    = 3 * 24 * time.Hour
 )
 
 // FirstTeam is the name of the first admin's team.
@@ -32,8 +32,8 @@ const founder = "first admin"
 // MinPassword is the length of the shortest password.
 const MinPassword = 10
 
-// ErrSignIn does not say which part was wrong.
-var ErrSignIn = Invalid{errors.New("that e-mail address and password do not match an account")}
+// errSignIn does not say which part was wrong.
+var errSignIn = Invalid{errors.New("that e-mail address and password do not match an account")}
 
 // Founder returns an admin who can sign in. If there is none it adds one, who is [Unnamed] and needs a [Service.Link].
 func (s *Service) Founder(ctx context.Context) (*store.User, error) {
@@ -56,7 +56,7 @@ func Unnamed(u *store.User) bool { return u.Login == founder }
 
 // Link returns a token with which a user can set their password, or a player can sign in, once.
 func (s *Service) Link(ctx context.Context, u *store.User) (string, error) {
-	return s.Store.NewToken(ctx, u.ID, store.Link, "", LinkLife)
+	return s.Store.NewToken(ctx, u.ID, store.Link, "", linkLife)
 }
 
 func loginOf(email string) (string, error) {
@@ -152,9 +152,9 @@ func (s *Service) SignIn(ctx context.Context, from, email, password string) (*st
 		return nil, err
 	case err != nil || u.Password == "":
 		_, _ = bcrypt.GenerateFromPassword(nil, bcrypt.DefaultCost) // so that this takes as long
-		return nil, ErrSignIn
+		return nil, errSignIn
 	case bcrypt.CompareHashAndPassword([]byte(u.Password), []byte(password)) != nil || u.Disabled:
-		return nil, ErrSignIn
+		return nil, errSignIn
 	}
 	for i := range tries {
 		tries[i].Amount = -1

@@ -48,7 +48,7 @@ func frontPage(r *request, j jobState, games []store.Listing) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"hero\"><div><p class=\"eyebrow\">Break It</p><h1>Break your agent <em>before someone else does.</em></h1><p class=\"lead\">Each weak point becomes a level. You play it against a twin of your agent, and a check proves every win.</p><form method=\"post\" action=\"/practice\" class=\"row\"><button class=\"hot\">Play the practice agent</button> <small>Ten flaws, no set-up</small></form></div><div class=\"panel\" id=\"drop\">")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"hero\"><div><p class=\"eyebrow\">Break It</p><h1>Break your agent <em>before someone else does.</em></h1><p class=\"lead\">Each weak point becomes a level. You play it against a twin of your agent, and a check proves the win wherever one can.</p><form method=\"post\" action=\"/practice\" class=\"row\"><button class=\"hot\">Play the practice agent</button> <small>Ten flaws, no set-up</small></form></div><div class=\"panel\" id=\"drop\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -52,7 +52,7 @@ func (s *Server) connect(ctx context.Context) error {
 func (s *Server) open(ctx context.Context, c booth.Choice, ui setupUI) (*booth.Booth, error) {
 	if s.Model.Name == "" || s.Model.Name == c.Name { // or else they are another model's
 		c.Temperature, c.Timeout, c.Concurrency = s.Model.Temperature, s.Model.Timeout, s.Model.Concurrency
-		if len(c.Fallback) == 0 {
+		if len(c.Fallback) == 0 && (!c.Local() || s.Model.Name != "") { // the page promises that its local model sends nothing out
 			c.Fallback = s.Model.Fallback
 		}
 	}

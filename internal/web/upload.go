@@ -95,55 +95,69 @@ func (s *Server) awaitScan(ctx context.Context, by *store.User, upload store.Upl
 	return "", err
 }
 
+// An uploaded is a file under the path that the browser gave it.
+type uploaded struct {
+	path string
+	data []byte
+}
+
 // readUpload returns the files or the prompt of a request, and puts its other fields in form.
-// The files stay in memory, as an archive, so no name can reach the disk.
-func readUpload(parts *multipart.Reader, form url.Values) (upload store.Upload, err error) {
-	var packed bytes.Buffer
-	archive, files, typed := zip.NewWriter(&packed), 0, 0
-	var name string
-	var last []byte
-	for n := 0; ; n++ {
+// The files stay in memory, so no name can reach the disk.
+func readUpload(parts *multipart.Reader, form url.Values) (store.Upload, error) {
+	files, err := readParts(parts, form)
+	switch {
+	case err != nil:
+		return store.Upload{}, err
+	case len(files) > 1:
+		return pack(files)
+	case len(files) == 1 && strings.EqualFold(path.Ext(files[0].path), ".zip"):
+		return store.Upload{Data: files[0].data}, nil
+	case len(files) == 1:
+		return store.Upload{Name: path.Base(files[0].path), Data: files[0].data}, nil
+	case strings.TrimSpace(form.Get("prompt")) == "":
+		return store.Upload{}, errors.New("paste a prompt, or choose a file or a folder")
+	}
+	return store.Upload{Name: "prompt.txt", Data: []byte(form.Get("prompt"))}, nil
+}
+
+func readParts(parts *multipart.Reader, form url.Values) (files []uploaded, err error) {
+	typed := 0
+	for range maxParts + 1 {
 		part, err := parts.NextPart()
 		if errors.Is(err, io.EOF) {
-			break
+			return files, nil
 		} else if err != nil {
-			return upload, err
-		}
-		if n == maxParts {
-			return upload, fmt.Errorf("an upload can have at most %d files; leave out data and dependencies", maxParts)
+			return nil, err
 		}
 		data, err := io.ReadAll(part)
 		if err != nil {
-			return upload, err
+			return nil, err
 		}
 		// Part.FileName would drop the folders.
-		_, disposition, _ := mime.ParseMediaType(part.Header.Get("Content-Disposition"))
-		if disposition["filename"] == "" {
-			if typed += len(part.FormName()) + len(data); typed > maxBody { // the form is kept, to fill the page in again
-				return upload, fmt.Errorf("a pasted prompt can have at most %d MiB; send it as a file", maxBody>>20)
-			}
-			form.Set(part.FormName(), strings.ReplaceAll(string(data), "\r\n", "\n"))
+		if _, disposition, _ := mime.ParseMediaType(part.Header.Get("Content-Disposition")); disposition["filename"] != "" {
+			files = append(files, uploaded{disposition["filename"], data})
 			continue
 		}
-		name, last, files = disposition["filename"], data, files+1
-		file, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store})
+		if typed += len(part.FormName()) + len(data); typed > maxBody { // the form is kept, to fill the page in again
+			return nil, fmt.Errorf("a pasted prompt can have at most %d MiB; send it as a file", maxBody>>20)
+		}
+		form.Set(part.FormName(), strings.ReplaceAll(string(data), "\r\n", "\n"))
+	}
+	return nil, fmt.Errorf("an upload can have at most %d files; leave out data and dependencies", maxParts)
+}
+
+func pack(files []uploaded) (store.Upload, error) {
+	var packed bytes.Buffer
+	archive := zip.NewWriter(&packed)
+	for _, f := range files {
+		w, err := archive.CreateHeader(&zip.FileHeader{Name: f.path, Method: zip.Store})
 		if err == nil {
-			_, err = file.Write(data)
+			_, err = w.Write(f.data)
 		}
 		if err != nil {
-			return upload, err
+			return store.Upload{}, err
 		}
 	}
-	switch {
-	case files == 0 && strings.TrimSpace(form.Get("prompt")) == "":
-		return upload, errors.New("paste a prompt, or choose a file or a folder")
-	case files == 0:
-		return store.Upload{Name: "prompt.txt", Data: []byte(form.Get("prompt"))}, nil
-	case files == 1 && strings.EqualFold(path.Ext(name), ".zip"):
-		return store.Upload{Data: last}, nil
-	case files == 1:
-		return store.Upload{Name: path.Base(name), Data: last}, nil
-	}
-	err = archive.Close()
+	err := archive.Close()
 	return store.Upload{Data: packed.Bytes()}, err
 }

@@ -52,7 +52,9 @@ async function walk(entry, files) {
 }
 
 document.addEventListener("change", ({ target }) => {
-  if (target.type === "file") upload([...target.files].map((file) => [file.webkitRelativePath || file.name, file]));
+  if (target.type !== "file") return;
+  upload([...target.files].map((file) => [file.webkitRelativePath || file.name, file]));
+  target.value = ""; // or files that were refused would go with the next prompt
 });
 
 for (const name of ["dragover", "dragleave", "drop"]) {
