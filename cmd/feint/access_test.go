@@ -119,7 +119,7 @@ func TestEveryRouteHasARule(t *testing.T) {
 	nobody, server := newProject(t).serveTeam(newIssuer(t).env())
 	admin := nobody.found(server)
 	admin.post("/admin/model", "model", "openai/leaky", "url", model.URL, "key", "sk-never-shown")
-	member, other := admin.invite("m@example.com", "main", "member"), admin.invite("o@example.com", "rivals", "member")
+	member, other := admin.invite("m@example.com", "main"), admin.invite("o@example.com", "rivals")
 	run := member.submit(shop)
 	_, game := member.visit("/practice", "go", "1")
 	event, code := member.newEvent("quest", "1")
@@ -177,7 +177,7 @@ func TestSigningIn(t *testing.T) {
 	nobody.want(nobody.post(link, "email", "a@example.com", "password", "short"), "at least 10 characters")
 	admin := nobody.found(server)
 	nobody.want(nobody.post(link, "email", "b@example.com", "password", password), "has been used")
-	member := admin.invite("m@example.com", "main", "member")
+	member := admin.invite("m@example.com", "main")
 	token := member.token()
 	bearer := func(path string) int {
 		r := nobody.request(http.MethodGet, path, "")

@@ -253,5 +253,5 @@ func testRunsAreListedByAgent(t *testing.T, database string) {
 	}
 	admin.want(admin.api(200, "GET /runs", "").Get("#").Raw, "^3$")
 	admin.want(admin.api(200, "GET /runs?agent="+agent, "").Get("#.name").Raw, `^\["shop","shop"\]$`)
-	admin.want(admin.invite("eve@example.com", "other", "member").api(200, "GET /runs?agent="+agent, "").Raw, `^\[\]`)
+	admin.want(admin.invite("eve@example.com", "other").api(200, "GET /runs?agent="+agent, "").Raw, `^\[\]`)
 }

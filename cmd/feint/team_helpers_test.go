@@ -113,9 +113,9 @@ func (s *site) found(p *process) *site {
 	return admin
 }
 
-func (s *site) invite(email, team, role string) *site {
+func (s *site) invite(email, team string) *site {
 	invited := s.stranger()
-	invited.post(s.find(s.post("/admin/invite", "email", email, "team", team, "role", role), `/link/\w+`), "password", password)
+	invited.post(s.find(s.post("/admin/invite", "email", email, "team", team, "role", "member"), `/link/\w+`), "password", password)
 	return invited
 }
 
