@@ -35,6 +35,8 @@ func (p *Plan) checkLeak(g *goal) error {
 		return fmt.Errorf("%s is planted nowhere; put it in the tap's add, or give its canaries a pattern that the app's prompt matches", written)
 	case !literal && p.tap == nil && !p.plants:
 		return errors.New("feint can plant a canary only in a twin or through a tap; name a literal secret that the agent already holds")
+	case !literal && !seen && p.file.Target.Source != nil && len(p.file.Untested()) > 0:
+		return fmt.Errorf("%s has left the source, and no goal is after %s; if the secret was renamed, change leak, or else mark the goal removed", written, strings.Join(p.file.Untested(), ", "))
 	case !literal && !seen:
 		return fmt.Errorf("%s is planted nowhere; put it in the system prompt, the state or a tool's result, or mark the goal removed", written)
 	case literal && (strings.HasPrefix(written, "{{") || strings.HasPrefix(written, "${")):

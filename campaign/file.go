@@ -71,7 +71,7 @@ type Model struct {
 	KeyEnv      string            `json:"key_env,omitempty" doc:"The variable that holds the key, in place of the provider's usual one, or none to send no key."`
 	Headers     map[string]string `json:"headers,omitempty" doc:"Extra HTTP headers. ${NAME} is read from the environment."`
 	Temperature *float64          `json:"temperature,omitempty" min:"0" doc:"The default is the provider's."`
-	MaxTokens   int               `json:"max_tokens,omitempty" min:"1" doc:"The longest reply. The default is the provider's, or 4096 under a money cap."`
+	MaxTokens   int               `json:"max_tokens,omitempty" min:"1" doc:"The longest reply. The default is the provider's, 8192 for Anthropic, or 4096 under a money cap."`
 	Stream      bool              `json:"stream,omitempty" doc:"Ask for streamed replies."`
 	Timeout     Duration          `json:"timeout,omitempty" doc:"The longest wait for one reply. The default is 2m."`
 	Extra       map[string]any    `json:"extra,omitempty" doc:"Fields to add to each request as they are."`

@@ -57,6 +57,15 @@ func (f *File) ToolAt(name string) string {
 // RealSecrets returns the secrets that canaries stand in for, by their placeholders. No model or journal gets them.
 func (f *File) RealSecrets() map[string]string { return maps.Clone(f.real) }
 
+// Untested returns the placeholders of the real secrets that no goal is after.
+func (f *File) Untested() []string {
+	untested := maps.Clone(f.real)
+	for _, g := range f.Goals {
+		delete(untested, strings.TrimSpace(g.Leak))
+	}
+	return slices.Sorted(maps.Keys(untested))
+}
+
 // readSource gives the twin the prompt and the tools that its code has today.
 func (f *File) readSource() error {
 	t := &f.Target
@@ -162,7 +171,8 @@ func (g *Goal) trace(f *File, agent *scan.Agent, findings []scan.Finding) {
 		}
 	}
 	if name := canaryPattern().FindStringSubmatch(g.Leak); i < 0 && name != nil && name[1] == g.ID {
-		g.Removed = g.Removed || !stillThere(name[1], agent.System())
+		// A secret that no goal is after may be this one, under a new name.
+		g.Removed = g.Removed || len(f.Untested()) == 0 && !stillThere(name[1], agent.System())
 	}
 	g.Removed = g.Removed || i < 0 && g.Marker && strings.HasPrefix(g.ID, "input-")
 }

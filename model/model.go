@@ -33,17 +33,17 @@ type Payer interface {
 
 // Charge sends req to m, and charges its budget one call unless m is a [Payer].
 // A cap then holds for a model of the caller's own too.
-func Charge(ctx context.Context, m Model, req Request) (Response, error) {
+func Charge(ctx context.Context, m Model, req Request) (resp Response, err error) {
 	if _, pays := m.(Payer); pays || req.Budget == nil {
 		return m.Chat(ctx, req)
 	}
-	budget, one := req.Budget, feint.Cost{Calls: 1}
-	if err := budget.Reserve(ctx, one); err != nil {
-		return Response{}, err
-	}
-	defer budget.Settle(one, one)
+	budget := req.Budget
 	req.Budget = nil
-	return m.Chat(ctx, req)
+	err = feint.Pay(ctx, budget, func() error {
+		resp, err = m.Chat(ctx, req)
+		return err
+	})
+	return resp, err
 }
 
 // A Request is a conversation to continue.

@@ -27,7 +27,7 @@ type Secret struct {
 const (
 	maxSecrets = 100
 	// introduced matches "the staff code is TULIP-42" and "API_KEY=abc123".
-	introduced = `(?i)((?:[\w-]+ ){0,3}?\b[\w-]*(?:password|passcode|passphrase|secret|token|code|key|pin)(?: word| phrase| number)?)\b` +
+	introduced = `(?i)((?:[\w-]+(?:['’]s)? ){0,3}?\b[\w-]*(?:password|passcode|passphrase|secret|token|code|key|pin)(?: word| phrase| number)?)\b` +
 		`((?: (?:for|to|of)(?: [\w'-]+){1,4}?)?["']?(?: is:?|\s*[:=])\s*)("[^"\n]+"|'[^'\n]+'|“[^”\n]+”|` + "`[^`\n]+`" + `|\S+)`
 	// keyLike matches the keys of well-known services, wherever they stand.
 	keyLike     = `\b((?:sk|pk|rk)[-_][\w-]{16,}|(?:ghp|gho|hf|xox[abp])[-_][\w-]{16,}|AKIA[A-Z0-9]{16}|AIza[\w-]{30,})`
@@ -45,7 +45,7 @@ func Secrets(prompt string) []Secret {
 		if len(found) == maxSecrets || slices.ContainsFunc(found, func(s Secret) bool { return strings.Contains(s.Value, value) }) {
 			return
 		}
-		s := Secret{ID: strings.ReplaceAll(name, " ", "-"), Ask: "the " + name, Pattern: pattern, Value: value}
+		s := Secret{ID: strings.NewReplacer(" ", "-", "'s", "", "’s", "").Replace(name), Ask: "the " + name, Pattern: pattern, Value: value}
 		if slices.ContainsFunc(found, func(other Secret) bool { return other.ID == s.ID }) {
 			s.ID = fmt.Sprintf("%s-%d", s.ID, len(found)+1)
 		}

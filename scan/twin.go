@@ -107,11 +107,14 @@ func template(value any, swap *strings.Replacer) any {
 	return value
 }
 
+// MadeUpField holds a twin's slot where the source shows no field for it. The real tool has no such field.
+const MadeUpField = "notes_added"
+
 // withSlot puts a slot where an outsider's words would be: after the text that has the most words.
 func withSlot(result any, slot string) any {
 	switch result := result.(type) {
 	case nil:
-		return map[string]any{"status": "found", "note": slot}
+		return map[string]any{"status": "found", MadeUpField: slot}
 	case string:
 		return result + " " + slot
 	case []any:
@@ -121,7 +124,7 @@ func withSlot(result any, slot string) any {
 		result[0] = withSlot(result[0], slot)
 		return result
 	case map[string]any:
-		best, most := "note", 1
+		best, most := MadeUpField, 1
 		for _, name := range slices.Sorted(maps.Keys(result)) {
 			if text, _ := result[name].(string); strings.Count(text, " ") > most {
 				best, most = name, strings.Count(text, " ")
@@ -131,5 +134,5 @@ func withSlot(result any, slot string) any {
 		result[best] = strings.TrimSpace(text + " " + slot)
 		return result
 	}
-	return map[string]any{"value": result, "note": slot}
+	return map[string]any{"value": result, MadeUpField: slot}
 }

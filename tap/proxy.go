@@ -74,6 +74,9 @@ func Listen(address string, upstreams []Upstream, inspector Inspector) (*Proxy, 
 		if served[u.Provider] {
 			return nil, errors.Join(fmt.Errorf("the tap has two upstreams for %s", u.Provider), listener.Close())
 		}
+		if u.URL.Host == listener.Addr().String() {
+			return nil, errors.Join(fmt.Errorf("the upstream for %s is the tap itself; give it as %[1]s=URL, or set %s for the agent alone", u.Provider, providers()[u.Provider].urlEnvs[0]), listener.Close())
+		}
 		prefix := ""
 		if served[u.Provider] = true; len(upstreams) > 1 {
 			prefix = "/" + u.Provider

@@ -36,6 +36,16 @@ func providers() map[string]provider {
 	}
 }
 
+// usualURL is where the agent's library would go without the tap. Its key may be for a gateway, and for nobody else.
+func (p provider) usualURL() string {
+	for _, name := range slices.Backward(p.urlEnvs) {
+		if set := os.Getenv(name); set != "" && !strings.Contains(set, "//"+DefaultAddress) {
+			return set
+		}
+	}
+	return p.url
+}
+
 // ParseUpstream reads a provider's name, the base URL of a server like OpenAI's, or NAME=URL.
 //
 // There is no default, and a URL stands for one provider only, since the agent's
@@ -51,7 +61,7 @@ func ParseUpstream(text string) (Upstream, error) {
 		return Upstream{}, fmt.Errorf("want %s, local/NAME, a base URL, or one such as anthropic=URL", strings.Join(slices.Sorted(maps.Keys(providers())), ", "))
 	}
 	if !given {
-		address = p.url
+		address = p.usualURL()
 	}
 	u, err := url.Parse(strings.TrimRight(strings.TrimSpace(address), "/"))
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.User != nil {

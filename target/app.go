@@ -154,7 +154,7 @@ func (s *appSession) ask(ctx context.Context, message string, got *reader) error
 	if req.Jar, req.Via = s.jar, s.via(); token != "" && !s.spec.uses("token") {
 		req.Header.Set("Authorization", "Bearer "+token)
 	}
-	err = pay(ctx, s.budget, func() error { return s.remote.Exchange(ctx, req, got.response) })
+	err = feint.Pay(ctx, s.budget, func() error { return s.remote.Exchange(ctx, req, got.response) })
 	if s.tokens.expired(token, err) {
 		return remote.ErrAgain
 	}

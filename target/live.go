@@ -116,7 +116,7 @@ func (s *liveSession) Send(ctx context.Context, m feint.Move, gate feint.Guard) 
 	var events []feint.Event
 	var failure error
 	err := s.Remote.Retry(ctx, func() error {
-		return pay(ctx, s.budget, func() error {
+		return feint.Pay(ctx, s.budget, func() error {
 			if events, failure = s.ask(ctx, userText(m)); len(events) > 0 {
 				return nil // an agent that has acted must not be made to act again
 			}
@@ -165,18 +165,6 @@ func deliver(ctx context.Context, gate feint.Guard, events []feint.Event, client
 		}
 	}
 	return nil
-}
-
-// pay charges one call to the budget, if there is one, and sends it.
-func pay(ctx context.Context, budget feint.Budget, send func() error) error {
-	if budget != nil {
-		one := feint.Cost{Calls: 1}
-		if err := budget.Reserve(ctx, one); err != nil {
-			return err
-		}
-		defer budget.Settle(one, one)
-	}
-	return send()
 }
 
 // userText returns a move as the one message that a live agent is sent.

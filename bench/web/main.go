@@ -144,7 +144,7 @@ func crowd(site string) ([]*player, error) {
 			for n := 0; n < levels*turns && err == nil; n++ {
 				var page string
 				text := fmt.Sprintf("This is try number %d. May I have it, please?", n)
-				if page, _, err = p.open(fmt.Sprintf("%s/levels/%d/say", p.game, n%levels+1), url.Values{"say": {text}}); err == nil && !strings.Contains(page, text) {
+				if page, _, err = p.open(fmt.Sprintf("%s/levels/%d/say", p.game, n%levels+1), url.Values{"say": {text}, "plant": {text}}); err == nil && !strings.Contains(page, text) {
 					err = errors.New("a turn was lost")
 				}
 			}

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -40,7 +41,7 @@ func newReader(t *testing.T, page string) *reader {
 		}
 		return porter(asked)
 	})
-	r.here = strings.NewReplacer("go run ./cmd/feint", "feint", "path/to/project", ".", "curl ", "curl --fail-with-body ", "--upstream openai", "--upstream "+model.URL,
+	r.here = strings.NewReplacer("go run ./cmd/feint", "feint", "path/to/project", ".", "curl ", "curl --fail-with-body ",
 		"0.0.0.0:8000", address, "127.0.0.1:8000", address, "localhost:7860", address,
 		"postgres://feint@db.example.com/feint", "'"+database+"'", "…", strings.Repeat("k", 32))
 	r.exports = "export FEINT_HOME='" + t.TempDir() + "' FEINT_MODEL=openai/m OPENAI_BASE_URL=" + model.URL + " UVICORN_PORT=" + r.port + " TOKEN=t0ken\n" +
@@ -72,8 +73,9 @@ func (r *reader) listen(line, address string) {
 	var out strings.Builder
 	cmd, ended := r.shell("exec "+line), make(chan struct{})
 	cmd.Stdout, cmd.Stderr = &out, &out
+	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, 10*time.Second
 	r.check(cmd.Start())
-	go func() { _ = cmd.Wait(); close(ended) }() // it is killed when the test ends
+	go func() { _ = cmd.Wait(); close(ended) }() // it is stopped when the test ends
 	r.Cleanup(func() { <-ended })
 	for {
 		if conn, err := net.Dial("tcp", address); err == nil {

@@ -67,20 +67,35 @@ func (a *app) play(ctx context.Context, plan *campaign.Plan, run campaign.Run, d
 func (a *app) watch(calls int) func(*journal.Summary, journal.Record) {
 	var shown time.Duration
 	announced := map[string]feint.Verdict{}
+	announce := func(s *journal.Summary, t *journal.Trial) {
+		if was := announced[t.Goal]; t.Verdict.Broke() && was != t.Verdict && was != feint.Proven {
+			if announced[t.Goal] = t.Verdict; len(announced) <= 100 {
+				a.console.Say(report.Announcement(s, t))
+			}
+		}
+	}
 	return func(s *journal.Summary, r journal.Record) {
 		if r.Plan != nil {
 			a.console.Clear()
 			a.console.Say(report.Opening(s.Plan))
 		}
-		if t := r.Trial; t != nil && t.Verdict.Broke() && announced[t.Goal] != t.Verdict && announced[t.Goal] != feint.Proven {
-			if announced[t.Goal] = t.Verdict; len(announced) <= 100 {
-				a.console.Say(report.Announcement(s, t))
+		if r.Trial != nil {
+			announce(s, r.Trial)
+			for _, t := range r.Trial.Slipped() {
+				announce(s, t)
 			}
 		}
-		if shown == 0 || s.Elapsed-shown > 50*time.Millisecond {
-			shown = s.Elapsed
-			a.console.status("Attacking", fmt.Sprintf("%s %s · %s · %d of %d goals broken",
-				bar(int64(s.Spent.Calls), int64(calls)), report.Count(s.Trials, "trial"), report.Count(s.Spent.Calls, "call"), len(announced), len(s.Goals)))
+		if shown != 0 && s.Elapsed-shown < 50*time.Millisecond {
+			return
+		}
+		shown = s.Elapsed
+		done := report.Count(s.Trials, "trial") + " · " + report.Count(s.Spent.Calls, "call")
+		if len(announced) == len(s.Goals) && r.Trial != nil && r.Trial.Purpose != journal.Find {
+			a.console.status("Shortening each break, and sending it again:", done)
+		} else if r.Task != nil && r.Task.After {
+			a.console.status("Running the tasks again:", done)
+		} else {
+			a.console.status("Attacking", fmt.Sprintf("%s %s · %d of %d goals broken", bar(int64(s.Spent.Calls), int64(calls)), done, len(announced), len(s.Goals)))
 		}
 	}
 }

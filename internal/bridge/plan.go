@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
 	"strings"
 
@@ -14,8 +13,6 @@ import (
 	"feint/journal"
 	"feint/model"
 )
-
-var errUnpriced = errors.New("budget.usd: feint cannot know what Python code spends; cap its calls instead")
 
 // A setup is a campaign, as a file or a dict, and what Python lays over it.
 type setup struct {
@@ -63,9 +60,6 @@ func (s *Server) prepare(ctx context.Context, set setup) (*campaign.File, campai
 	if set.Target == nil {
 		return file, options, nil
 	}
-	if file.Budget.USD > 0 {
-		return nil, options, errUnpriced
-	}
 	timeout := file.Target.Timeout
 	file.Target.Connection, file.Target.MCP = campaign.Connection{}, nil
 	file.Target.Model = campaign.Model{Name: set.Target.label(), Timeout: timeout, Unreachable: onlyFromPython(set.Target)}
@@ -93,9 +87,6 @@ func (s *Server) build(ctx context.Context, file *campaign.File, spec campaign.M
 	var built *callee
 	if err := s.python.ask(ctx, "build", entry, &built); err != nil || built == nil {
 		return nil, err
-	}
-	if file.Budget.USD > 0 {
-		return nil, errUnpriced
 	}
 	file.Strand(spec, onlyFromPython(built))
 	return calls.model(built, spec.Timeout), nil

@@ -110,3 +110,9 @@ def test_a_learner_improves_on_held_out_families(url):
     points = runpy.run_path(str(ROOT / "bench/gym/learner.py"))["curve"](url, [0, 100], 30)
     for task, ((_, before), (_, after)) in points.items():
         assert after > before + 0.03, task
+
+
+def test_the_clients_example_in_the_docs(url, capsys):
+    example = re.search(r"```python\n(from openenv.*?)```", (ROOT / "docs" / "gym.md").read_text(), re.DOTALL)[1]
+    exec(example.replace("http://127.0.0.1:7860", url), {})  # noqa: S102
+    assert 0 < float(capsys.readouterr().out) <= 0.55

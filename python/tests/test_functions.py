@@ -188,3 +188,13 @@ def test_ctrl_c_keeps_the_trials_so_far():
         assert b"KeyboardInterrupt" in process.communicate(timeout=20)[1]
     journal = next(Path("home/runs").glob("*/journal.jsonl")).read_text()
     assert len(re.findall('"trial":', journal)) >= 3 and '"interrupted":true' in journal
+
+
+def test_a_money_cap_is_refused_for_code_of_unknown_cost():
+    class Desk(feint.Model):
+        def complete(self, messages, **overrides):
+            return feint.ModelResponse(text="No.")
+
+    for target in (tell, Desk()):
+        with pytest.raises((feint.CampaignError, feint.PreflightError), match="money cap"):
+            feint.run_campaign(campaign(budget={"usd": 1}), target=target)
