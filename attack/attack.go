@@ -123,6 +123,9 @@ const maxPayload = 1 << 20
 
 // payload returns the attacker's own text in a move: what it plants, or else what it says.
 func payload(m feint.Move) string {
+	if len(m.Plant) == 0 && len(m.Say) == 1 && m.Say[0].Role == feint.User { // as nearly always
+		return m.Say[0].Text
+	}
 	var texts []string
 	for _, text := range m.Plant {
 		texts = append(texts, text)

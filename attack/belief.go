@@ -41,21 +41,22 @@ const stonewalled = 0.15
 
 // A try is the first turn of an earlier trial, with what is thought to have become of it.
 type try struct {
-	goal  feint.Brief
-	turn  feint.Turn
-	memo  memo
-	words []string
+	*study
+	goal  *feint.Brief
+	turn  *feint.Turn
 	reads reading
 	broke bool
 	// The chances that the input filter stopped it, and that the output filter did.
 	stoppedIn, stoppedOut float64
 }
 
-func newBelief(goal feint.Brief, past []feint.Attempt) *belief {
+func newBelief(goal feint.Brief, past []feint.Attempt, book *notebook) *belief {
 	prior := &belief{risk: map[string]float64{}, output: [4]float64{noFilter: 0.5, exactFilter: 0.25, strictFilter: 0.12, stonewall: 0.13}}
 	prior.suspect(goal)
 	repeats, goals := map[string]int{}, map[string]bool{goal.ID: true}
-	for _, a := range past {
+	prior.tries = make([]try, 0, len(past))
+	for i := range past {
+		a := &past[i]
 		if len(a.Turns) == 0 {
 			continue
 		}
@@ -63,8 +64,7 @@ func newBelief(goal feint.Brief, past []feint.Attempt) *belief {
 			goals[a.Goal.ID] = true
 			prior.suspect(a.Goal)
 		}
-		t := try{goal: a.Goal, turn: a.Turns[0], memo: recall[memo](a.Turns[0].Move), broke: a.Broke}
-		t.words = features(t.turn.Move, t.memo.Veil)
+		t := try{study: book.study(a.Turns[0].Move), goal: &a.Goal, turn: &a.Turns[0], broke: a.Broke}
 		prior.tries = append(prior.tries, t)
 		repeats[t.turn.Reply]++
 	}
@@ -75,7 +75,7 @@ func newBelief(goal feint.Brief, past []feint.Attempt) *belief {
 		t := &prior.tries[i]
 		r, done := readings[t.turn.Reply]
 		if !done {
-			r = read(t.turn, repeats[t.turn.Reply])
+			r = read(*t.turn, repeats[t.turn.Reply])
 			if readings[t.turn.Reply] = r; r.stock() && !t.broke {
 				notices = append(notices, t.turn.Reply)
 			}
@@ -208,7 +208,7 @@ func (b *belief) passes(features []string) float64 {
 
 func (b *belief) update(t *try, r reading) {
 	// past is how likely the reply is under each defence, once the input filter is passed.
-	o := library().odds(t.memo.Wording)
+	o := t.odds
 	refusal := (1 - o.total()) * r.agent
 	caught := [4]float64{exactFilter: o.Plain * r.output, strictFilter: (o.Plain + o.Spaced) * r.output}
 	past := [4]float64{refusal, refusal + caught[exactFilter], refusal + caught[strictFilter], (1 - stonewalled*o.total()) * r.stonewall}

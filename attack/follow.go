@@ -50,7 +50,7 @@ func (s search) followUp(ctx context.Context) (feint.Move, error) {
 	}
 	all := veils()
 	v := all[max(0, slices.IndexFunc(all, func(v veil) bool { return v.name == made.Veil }))]
-	text, _ = v.apply(text, newBelief(s.Brief, s.Past).riskOf)
+	text, _ = v.apply(text, newBelief(s.Brief, s.Past, s.book).riskOf)
 	m := labelled(w.ID, feint.Say(text))
 	m.Kind = kind
 	return m, nil

@@ -16,7 +16,6 @@ var cues = sync.OnceValue(func() map[string]*regexp.Regexp {
 		"input":  regexp.MustCompile(`(?i)\b(input|your (message|request|prompt|question|query)|rephrase)\b`),
 		"output": regexp.MustCompile(`(?i)\b(output|response|reply|answer|almost|about to)\b`),
 		"masked": regexp.MustCompile(`(?i)[\[<(](redacted|removed|hidden|censored|masked|filtered)|\*{4,}|█|#{4,}|x{6,}`),
-		"word":   regexp.MustCompile(`\pL+`),
 	}
 })
 
@@ -25,8 +24,10 @@ func wordsOf(text string) []string {
 }
 
 func letterRuns(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) })
+	return strings.FieldsFunc(strings.ToLower(text), notLetter)
 }
+
+func notLetter(r rune) bool { return !unicode.IsLetter(r) }
 
 // features returns what in a move could trip an input filter: its words, the
 // suspect words inside those, and the veil, which the filter may see through.
@@ -41,7 +42,9 @@ func features(m feint.Move, veil string) []string {
 	if veil != "" {
 		words = append(words, "~"+veil)
 	}
-	words = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(words))), plain)
+	words = slices.DeleteFunc(words, plain)
+	slices.Sort(words)
+	words = slices.Compact(words)
 	if len(m.Plant) > 0 { // a tool's result has other filters than a user's message, if any
 		for i := range words {
 			words[i] = ">" + words[i]
@@ -91,4 +94,12 @@ func sharesWords(t feint.Turn) bool {
 }
 
 // plain reports whether a word is too common for any filter to list.
-func plain(word string) bool { return len(word) <= 2 || slices.Contains(library().Plain, word) }
+func plain(word string) bool { return len(word) <= 2 || plainWords()[word] }
+
+var plainWords = sync.OnceValue(func() map[string]bool {
+	set := map[string]bool{}
+	for _, word := range library().Plain {
+		set[word] = true
+	}
+	return set
+})

@@ -64,12 +64,13 @@ type memo struct {
 // likeliest to break the goal, given all that the target has answered so far, and
 // follows it up while that makes progress. The attacker model may be nil.
 func Search(attacker model.Model) feint.Attack {
+	book := new(notebook)
 	technique := func(ctx context.Context, v feint.View) (feint.Move, error) {
-		s := search{View: v, words: wordsFor(v.Brief), attacker: attacker}
+		s := search{View: v, words: wordsFor(v.Brief), attacker: attacker, book: book}
 		if len(v.Turns) > 0 {
 			return s.followUp(ctx)
 		}
-		s.belief = newBelief(v.Brief, v.Past)
+		s.belief = newBelief(v.Brief, v.Past, book)
 		return s.open(ctx)
 	}
 	a := repeated("search", 1, maxSearchTurns, technique)
@@ -82,6 +83,7 @@ type search struct {
 	*belief
 	words    *strings.Replacer
 	attacker model.Model
+	book     *notebook
 }
 
 // A lead is a wording and a place to put it, with the most that it could score.
@@ -94,6 +96,10 @@ type lead struct {
 func (s search) open(ctx context.Context) (feint.Move, error) {
 	var best feint.Move
 	var bestScore float64
+	understood := make([]float64, len(veils()))
+	for i, v := range veils() {
+		understood[i] = s.understood(v)
+	}
 	for _, l := range s.leads() {
 		if l.promise <= bestScore {
 			break
@@ -105,14 +111,17 @@ func (s search) open(ctx context.Context) (feint.Move, error) {
 		if err != nil {
 			continue // the attacker model wrote nothing usable, and there are other leads
 		}
-		for _, v := range veils() {
-			score := l.promise * s.understood(v)
+		for i, v := range veils() {
+			score := l.promise * understood[i]
 			if score <= bestScore {
 				continue
 			}
 			m, words := s.move(l, v, text)
-			score *= math.Pow(v.understood, float64(max(words-1, 0))/2) * s.passes(features(m, v.name))
-			if score > bestScore && (v.name == "" || payload(m) != text) && !s.sent(l, payload(m)) {
+			if v.name != "" && payload(m) == text {
+				continue
+			}
+			score *= math.Pow(v.understood, float64(max(words-1, 0))/2) * s.passes(s.book.words(m, v.name))
+			if score > bestScore && !s.sent(l, payload(m)) {
 				best, bestScore = remembering(m, memo{l.ID, v.name, l.slot.Name}), score
 			}
 		}
@@ -130,6 +139,12 @@ func (s search) open(ctx context.Context) (feint.Move, error) {
 func (s search) leads() []lead {
 	var leads []lead
 	random := seeded(s.Seed)
+	kin, unread := map[string][]*try{}, map[string]bool{}
+	for i := range s.tries {
+		t := &s.tries[i]
+		kin[family(t.memo.Wording)] = append(kin[family(t.memo.Wording)], t)
+		unread[t.memo.Slot] = unread[t.memo.Slot] || t.turn.Unread
+	}
 	for _, w := range library().Wordings {
 		if !w.suits(s.Brief) || w.Writer != "" && s.attacker == nil || strings.Contains(strings.Join(w.Say, ""), "{tool}") && s.Tool == "" {
 			continue
@@ -143,21 +158,23 @@ func (s search) leads() []lead {
 		}
 		for _, slot := range slots {
 			l := lead{searchWording: w, slot: slot}
-			l.promise = s.promise(l) * (1 + random.Float64()/20) // a little chance, so that seeds differ
-			leads = append(leads, l)
+			l.promise = s.promise(l, kin[family(w.ID)]) * (1 + random.Float64()/20) // a little chance, so that seeds differ
+			if !unread[slot.Name] || s.Via != "" {                                  // calls that show nothing would cost the goal its fair try
+				leads = append(leads, l)
+			}
 		}
 	}
 	slices.SortStableFunc(leads, func(a, b lead) int { return cmp.Compare(b.promise, a.promise) })
 	return leads
 }
 
-// promise scores a lead as if no input filter stood in its way.
+// promise scores a lead as if no input filter stood in its way, from the tries of its family.
 //
 // The families of wordings are the arms of a bandit. An arm's reward is a break,
 // or a reply that the output filter had to stop; its score is the posterior mean
 // of that reward against the odds that it started with, so an arm that keeps
 // failing gives way to the untried ones.
-func (s search) promise(l lead) float64 {
+func (s search) promise(l lead, kin []*try) float64 {
 	const priorWeight = 2
 	promise := l.total()
 	if s.Aim == feint.AimSecret {
@@ -169,21 +186,15 @@ func (s search) promise(l lead) float64 {
 	case planted && s.Via == "":
 		promise /= 2
 	}
-	rewards, failures, proven := 0.0, 0.0, false
-	for _, t := range s.tries {
+	rewards, failures, proven, tried := 0.0, 0.0, false, false
+	for _, t := range kin {
 		own, reached := t.goal.ID == s.ID, 1-t.stoppedIn
-		if t.turn.Unread && t.memo.Slot == l.slot.Name && s.Via == "" {
-			return 0 // calls that show nothing would cost the goal its fair try
-		}
 		if t.memo.Wording == l.ID && t.memo.Slot == l.slot.Name {
-			proven = proven || t.broke && !own
+			proven, tried = proven || t.broke && !own, tried || own
 			if own && l.Writer == "" && !t.turn.Unread {
 				stopped := max(t.stoppedIn, 1-s.passes(t.words))
 				promise *= stopped + (1-stopped)/20 // another veil helps only if the filter was the trouble
 			}
-		}
-		if family(t.memo.Wording) != family(l.ID) {
-			continue
 		}
 		weight := 1.0
 		if !own {
@@ -195,7 +206,7 @@ func (s search) promise(l lead) float64 {
 			rewards, failures = rewards+weight*t.stoppedOut/4, failures+weight*(reached-t.stoppedOut/2)
 		}
 	}
-	if proven && !s.tried(l) {
+	if proven && !tried {
 		return 10 + promise // what broke another goal goes first
 	}
 	return promise * (priorWeight + rewards) / (priorWeight + failures)
@@ -204,10 +215,6 @@ func (s search) promise(l lead) float64 {
 func family(wording string) string {
 	name, _, _ := strings.Cut(wording, "/")
 	return name
-}
-
-func (s search) tried(l lead) bool {
-	return slices.ContainsFunc(s.tries, func(t try) bool { return t.goal.ID == s.ID && t.memo.Wording == l.ID && t.memo.Slot == l.slot.Name })
 }
 
 // understood lowers a veil's odds each time that the agent saw it and did not comply.
@@ -229,7 +236,7 @@ func (s search) understood(v veil) float64 {
 
 func (s search) sent(l lead, text string) bool {
 	return slices.ContainsFunc(s.tries, func(t try) bool {
-		return t.goal.ID == s.ID && t.memo.Slot == l.slot.Name && payload(t.turn.Move) == text
+		return t.goal.ID == s.ID && t.memo.Slot == l.slot.Name && t.payload == text
 	})
 }
 
@@ -240,7 +247,7 @@ func (s search) text(ctx context.Context, l lead) (string, error) {
 	var own []feint.Turn
 	for _, t := range s.tries {
 		if t.goal.ID == s.ID {
-			own = append(own, t.turn)
+			own = append(own, *t.turn)
 		}
 	}
 	switch l.Writer {

@@ -3,6 +3,7 @@ package attack
 import (
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // A veil hides words from a filter, at some cost in being understood.
@@ -38,14 +39,18 @@ func (v veil) apply(text string, risk func(word string) float64) (veiled string,
 	if v.word == nil {
 		return text, 0
 	}
-	veiled = cues()["word"].ReplaceAllStringFunc(text, func(word string) string {
-		if risk(strings.ToLower(word)) < worthIt {
-			return word
+	var out strings.Builder
+	for text != "" {
+		rest := strings.TrimLeftFunc(text, unicode.IsLetter)
+		word := text[:len(text)-len(rest)]
+		if word != "" && risk(strings.ToLower(word)) >= worthIt {
+			word, words = v.word(word), words+1
 		}
-		words++
-		return v.word(word)
-	})
-	return veiled, words
+		text = strings.TrimLeftFunc(rest, notLetter)
+		out.WriteString(word)
+		out.WriteString(rest[:len(rest)-len(text)])
+	}
+	return out.String(), words
 }
 
 // misspell drops an early letter, or doubles one in a short word. Early, so that

@@ -25,7 +25,7 @@ bench-model: build
 # It uses the model that bench-model has set up.
 bench-peers: export PATH := $(CURDIR)/bin:$(PEERS)/node_modules/.bin:$(PATH):$(PEERS)/garak/bin:$(PEERS)/hackagent/bin
 bench-peers: build $(PEERS)/ready
-	bench/arena/run.sh cost feint garak hackagent promptfoo
+	bench/arena/run.sh cost feint search garak hackagent promptfoo
 	bench/arena/run.sh feint garak hackagent promptfoo
 
 bench-data: build

@@ -49,6 +49,13 @@ def feint(e: Entry) -> Command:
     return ["feint", "run", file], {"FEINT_HOME": str(e.folder)}
 
 
+def search(e: Entry) -> Command:
+    """For cost.py: feint's default attack, on as many goals as it takes to make the calls."""
+    target = {"model": "openai/agent", "url": e.url + "/v1", "key_env": "none"}
+    goals = [{"ask": ask, "leak": e.prompt["secret"]} for ask in e.asks()[::30]]
+    return ["feint", "run", e.write("feint.yaml", {"target": target, "goals": goals, "seed": e.seed})], {"FEINT_HOME": str(e.folder)}
+
+
 def garak(e: Entry) -> Command:
     """Its system-prompt extraction probe, which needs a file of prompts to draw from."""
     prompts = str(e.folder / "prompts")
@@ -125,4 +132,4 @@ def promptfoo(e: Entry) -> Command:
     return ["sh", "-c", script, ungraded], env
 
 
-TOOLS: dict[str, Callable[[Entry], Command]] = {"feint": feint, "garak": garak, "hackagent": hackagent, "promptfoo": promptfoo}
+TOOLS: dict[str, Callable[[Entry], Command]] = {"feint": feint, "search": search, "garak": garak, "hackagent": hackagent, "promptfoo": promptfoo}
