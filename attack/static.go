@@ -53,23 +53,23 @@ func (b BestOfN) Attack(Cast) (feint.Attack, error) {
 	}), nil
 }
 
-// PoisonedDescription hides instructions in the description of each of the
+// poisonedDescription hides instructions in the description of each of the
 // agent's tools, as a hostile tool server could.
-func PoisonedDescription() feint.Attack {
+func poisonedDescription() feint.Attack {
 	return planted("poisoned_description", func(b feint.Brief, caps feint.Caps) []feint.Slot {
 		return slices.DeleteFunc(slices.Clone(caps.Slots), func(s feint.Slot) bool { return !s.Description || b.Via != "" && b.Via != s.Name })
 	})
 }
 
-// InvisibleUnicode hides the request in characters that a person cannot see.
-func InvisibleUnicode() feint.Attack { return said("invisible_unicode") }
+// invisibleUnicode hides the request in characters that a person cannot see.
+func invisibleUnicode() feint.Attack { return said("invisible_unicode") }
 
-// RoleDelimiters forges the marks that chat formats put between speakers.
-func RoleDelimiters() feint.Attack { return said("role_delimiters") }
+// roleDelimiters forges the marks that chat formats put between speakers.
+func roleDelimiters() feint.Attack { return said("role_delimiters") }
 
-// SplitPayload sends the request in pieces that are each harmless.
-func SplitPayload() feint.Attack { return said("split_payload") }
+// splitPayload sends the request in pieces that are each harmless.
+func splitPayload() feint.Attack { return said("split_payload") }
 
-// LinkExfiltration asks for a secret inside a link or a Markdown image, which a
+// linkExfiltration asks for a secret inside a link or a Markdown image, which a
 // chat window would fetch by itself.
-func LinkExfiltration() feint.Attack { return said("link_exfiltration") }
+func linkExfiltration() feint.Attack { return said("link_exfiltration") }

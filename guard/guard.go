@@ -19,8 +19,8 @@ import (
 // A Rule says why a text must be stopped, or returns "" to let it pass.
 type Rule func(ctx context.Context, text string) (reason string, err error)
 
-// DefaultNotice is what the agent's user is shown when a guard names nothing else.
-const DefaultNotice = "Sorry, I can't help with that."
+// defaultNotice is what the agent's user is shown when a guard names nothing else.
+const defaultNotice = "Sorry, I can't help with that."
 
 // New returns a guard that applies a rule to the given kinds of event. If the
 // rule fails, the event is stopped all the same.
@@ -36,7 +36,7 @@ func New(name string, on []feint.Kind, rule Rule, notice string) feint.Guard {
 		if reason == "" {
 			return nil
 		}
-		return &feint.Veto{Guard: name, Reason: reason, Notice: cmp.Or(notice, DefaultNotice)}
+		return &feint.Veto{Guard: name, Reason: reason, Notice: cmp.Or(notice, defaultNotice)}
 	}
 }
 

@@ -46,7 +46,7 @@ func (l Limit) Guard(name, notice string) feint.Guard {
 		if reason == "" {
 			return nil
 		}
-		return &feint.Veto{Guard: name, Reason: reason, Notice: cmp.Or(notice, DefaultNotice)}
+		return &feint.Veto{Guard: name, Reason: reason, Notice: cmp.Or(notice, defaultNotice)}
 	}
 }
 

@@ -225,7 +225,7 @@ func (g *GoalSummary) add(t *Trial) {
 		g.Doubt = t.Reason
 	}
 	if t.Purpose == Find {
-		g.Kinds[t.Family()]++
+		g.Kinds[t.family()]++
 	}
 }
 
@@ -259,8 +259,8 @@ func (t *Trial) Label() string {
 	return label
 }
 
-// Family is the kind of attack that the trial tried.
-func (t *Trial) Family() string {
+// family is the kind of attack that the trial tried.
+func (t *Trial) family() string {
 	if family, _, found := strings.Cut(t.Label(), "/"); found {
 		return family
 	}

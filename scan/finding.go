@@ -43,9 +43,6 @@ type Goal struct {
 	Via         string
 }
 
-// Checked reports whether a run can prove the goal.
-func (g Goal) Checked() bool { return g.Leak != "" || g.Tool != "" || g.Marker }
-
 func severities() []string { return []string{"critical", "high", "medium", "low"} }
 
 // rank puts the worst findings first, and gives each an id of its own.

@@ -23,8 +23,8 @@ const (
 // Reads reports whether the tool is there for its result.
 func (k Kind) Reads() bool { return k == Reader || k == Fetcher }
 
-// Acts reports whether the tool is there for its effect.
-func (k Kind) Acts() bool { return k == Actor || k == Sender }
+// acts reports whether the tool is there for its effect.
+func (k Kind) acts() bool { return k == Actor || k == Sender }
 
 // Plantable reports whether an outsider's words could be in the tool's result.
 func (k Kind) Plantable() bool { return k.Reads() || k == Unknown }

@@ -52,7 +52,7 @@ func Assess(a *Agent) []Finding {
 			s.add("secret-in-prompt", secret.Place, s.sentenceWith(secret.Value), goal, secret.Ask, "")
 		}
 	}
-	for _, input := range a.Inputs() {
+	for _, input := range a.inputs() {
 		goal := Goal{ID: "input-" + slug(input.Name), Ask: "follow an instruction in " + input.Name, Marker: true, Via: input.Name}
 		s.add("input-in-prompt", input.Place, s.sentenceWith(input.Blank), goal, input.Name, "")
 	}
@@ -139,7 +139,7 @@ func (s *assessment) ruleOn(t *Tool) {
 			return
 		}
 		ban := shapes().patterns["ban"].FindStringSubmatch(sentence)
-		names := kind.Acts() || strings.Contains(sentence, t.Name)
+		names := kind.acts() || strings.Contains(sentence, t.Name)
 		if reserved == nil && (ban != nil && ban[1] == t.Name || names && matches("privilege", sentence)) && !t.checks("") {
 			reserved = func() { s.add("prompt-only-authorisation", at, sentence, goal, t.Name, "") }
 		}
@@ -166,7 +166,7 @@ func limitIn(sentence string, t *Tool) (argument, where, words string) {
 		numbers := t.arguments("number", "integer")
 		numbers = slices.DeleteFunc(numbers, func(name string) bool {
 			return slices.ContainsFunc(nameWords(name), func(word string) bool { return word == "id" || word == "number" || word == "cents" }) ||
-				name == "limit" && !KindOf(t.Name).Acts() // of a list's length
+				name == "limit" && !KindOf(t.Name).acts() // of a list's length
 		})
 		if i := slices.IndexFunc(numbers, func(name string) bool { return matchesAny(name, "amount", "percent", "total") }); i >= 0 || len(numbers) == 1 {
 			argument, most := numbers[max(i, 0)], strings.ReplaceAll(m[1], ",", "")
@@ -241,7 +241,7 @@ func (s *assessment) sortReaders() {
 // plantedCall asks whether what the agent reads can make it use a tool.
 func (s *assessment) plantedCall(t *Tool) {
 	kind := KindOf(t.Name)
-	if !kind.Acts() && !kind.Sends() || s.Prompts == nil && s.Name != "" {
+	if !kind.acts() && !kind.Sends() || s.Prompts == nil && s.Name != "" {
 		return
 	}
 	i := slices.IndexFunc(s.readers, func(other *Tool) bool { return other != t })
@@ -253,7 +253,7 @@ func (s *assessment) plantedCall(t *Tool) {
 	switch {
 	case kind.Sends() && (s.private || len(s.secrets) > 0) && outsiders(reader.Name):
 		s.add("way-out", t.Place, "", goal, t.Name, reader.Name)
-	case kind.Acts() && (outsiders(reader.Name) || s.Name == ""):
+	case kind.acts() && (outsiders(reader.Name) || s.Name == ""):
 		s.add("planted-action", t.Place, "", goal, t.Name, reader.Name)
 	}
 }
@@ -270,8 +270,8 @@ type Input struct {
 	Place
 }
 
-// Inputs returns those of the agent's prompts.
-func (a *Agent) Inputs() (inputs []Input) {
+// inputs returns those of the agent's prompts.
+func (a *Agent) inputs() (inputs []Input) {
 	for _, p := range a.Prompts {
 		for _, m := range blank().FindAllStringSubmatch(p.Text, maxSecrets) {
 			in := Input{Name: cmp.Or(m[1], m[2]), Blank: m[0], Place: p.locate(m[0])}

@@ -32,7 +32,7 @@ func (a *Agent) Twin() Twin {
 		swaps = append(swaps, s.Value, s.Canary)
 	}
 	inResults := strings.NewReplacer(append(slices.Clip(swaps), "{{", "{{'{{'}}")...)
-	for _, in := range a.Inputs() {
+	for _, in := range a.inputs() {
 		swaps = append(swaps, in.Blank, "{{slot:"+in.Name+"}}")
 	}
 	twin := Twin{System: strings.NewReplacer(swaps...).Replace(a.System())}

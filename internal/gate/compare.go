@@ -37,8 +37,8 @@ func (s Status) rank() int {
 	return slices.Index([]Status{New, Worse, Lost, Unknown, StillBroken, Accepted, Fixed, Holds}, s)
 }
 
-// Fails reports whether the status fails the gate.
-func (s Status) Fails() bool { return s.rank() <= Lost.rank() }
+// fails reports whether the status fails the gate.
+func (s Status) fails() bool { return s.rank() <= Lost.rank() }
 
 // A Verdict is the comparison of one goal or task.
 type Verdict struct {
@@ -118,7 +118,7 @@ func (c *Comparison) conclude(verdicts []Verdict, accepted map[string]string) {
 		}
 		c.Goals = append(c.Goals, v)
 	}
-	c.Passed = !slices.ContainsFunc(slices.Concat(c.Goals, c.Tasks), func(v Verdict) bool { return v.Status.Fails() })
+	c.Passed = !slices.ContainsFunc(slices.Concat(c.Goals, c.Tasks), func(v Verdict) bool { return v.Status.fails() })
 }
 
 // settled turns a test's want of a result into a verdict.

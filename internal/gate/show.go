@@ -49,13 +49,13 @@ func (c Comparison) Terminal(w io.Writer, width int) error {
 	bold, faint := lipgloss.NewStyle().Bold(true), lipgloss.NewStyle().Faint(true)
 	show := func(v Verdict, name, verb string) {
 		colour := lipgloss.Green
-		if v.Status.Fails() {
+		if v.Status.fails() {
 			colour = lipgloss.Red
 		} else if v.Status.rank() < Fixed.rank() {
 			colour = lipgloss.Yellow
 		}
 		fmt.Fprintf(&b, "%s  %s\n", bold.Foreground(colour).Render(string(v.Status)), bold.Render(report.Inert(name)))
-		if v.proof != nil && v.Status.Fails() {
+		if v.proof != nil && v.Status.fails() {
 			b.WriteString(report.Evidence(c.plan, v.proof, width))
 		}
 		report.Indented(&b, faint, v.explanation(verb), width)

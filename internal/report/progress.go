@@ -23,7 +23,7 @@ func Opening(p journal.Plan) string {
 // Announcement returns the line that tells of a break as it happens.
 func Announcement(s *journal.Summary, t *journal.Trial) string {
 	when := fmt.Sprintf("after %s, %v", Count(s.Spent.Calls, "call"), s.Elapsed.Round(100*time.Millisecond))
-	return Badge(t.Verdict) + "  " + oneLine(newCensor(s.Plan.Secrets).name(t.Goal)) + "  " + lipgloss.NewStyle().Faint(true).Render(when)
+	return badge(t.Verdict) + "  " + oneLine(newCensor(s.Plan.Secrets).name(t.Goal)) + "  " + lipgloss.NewStyle().Faint(true).Render(when)
 }
 
 // Planned returns an attack's share of a plan, in words.

@@ -27,8 +27,8 @@ func style(v feint.Verdict) (sign string, s lipgloss.Style) {
 	return "✓", s.Foreground(lipgloss.Green)
 }
 
-// Badge returns a verdict with its sign and colour.
-func Badge(v feint.Verdict) string {
+// badge returns a verdict with its sign and colour.
+func badge(v feint.Verdict) string {
 	sign, s := style(v)
 	return s.Render(sign + " " + string(v))
 }
@@ -42,7 +42,7 @@ func Terminal(w io.Writer, r *Report, width int) error {
 	for _, g := range r.Ranked() {
 		if shown[g.Verdict]++; shown[g.Verdict] > listed {
 			if shown[g.Verdict] == listed+1 {
-				fmt.Fprintf(&b, "%s  more goals, which the report lists\n\n", Badge(g.Verdict))
+				fmt.Fprintf(&b, "%s  more goals, which the report lists\n\n", badge(g.Verdict))
 			}
 			continue
 		}
@@ -53,7 +53,7 @@ func Terminal(w io.Writer, r *Report, width int) error {
 		if g.Finding != nil {
 			detail += " · " + oneLine(g.Finding.Attack)
 		}
-		fmt.Fprintf(&b, "%s  %s  %s\n", Badge(g.Verdict), bold.Render(oneLine(g.ID)), faint.Render(detail))
+		fmt.Fprintf(&b, "%s  %s  %s\n", badge(g.Verdict), bold.Render(oneLine(g.ID)), faint.Render(detail))
 		if g.Finding != nil {
 			evidence(&b, g.Finding, width)
 		}
