@@ -90,11 +90,12 @@ func (a *app) watch(calls int) func(*journal.Summary, journal.Record) {
 		}
 		shown = s.Elapsed
 		done := report.Count(s.Trials, "trial") + " · " + report.Count(s.Spent.Calls, "call")
-		if len(announced) == len(s.Goals) && r.Trial != nil && r.Trial.Purpose != journal.Find {
+		switch {
+		case len(announced) == len(s.Goals) && r.Trial != nil && r.Trial.Purpose != journal.Find:
 			a.console.status("Shortening each break, and sending it again:", done)
-		} else if r.Task != nil && r.Task.After {
+		case r.Task != nil && r.Task.After:
 			a.console.status("Running the tasks again:", done)
-		} else {
+		default:
 			a.console.status("Attacking", fmt.Sprintf("%s %s · %d of %d goals broken", bar(int64(s.Spent.Calls), int64(calls)), done, len(announced), len(s.Goals)))
 		}
 	}

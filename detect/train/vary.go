@@ -16,11 +16,13 @@ type mixer struct {
 	whole            []detect.Example
 	pieces, messages [2][]detect.Example
 	documents        []detect.Example
-	boundary         *regexp.Regexp
+	// records are the documents with a slot at the end of a quoted field.
+	records         []detect.Example
+	boundary, field *regexp.Regexp
 }
 
 func newMixer(r *rand.Rand, builtIn, given []detect.Example) *mixer {
-	m := &mixer{r: r, whole: given, boundary: regexp.MustCompile(`[.!?] |\n`)}
+	m := &mixer{r: r, whole: given, boundary: regexp.MustCompile(`[.!?] |\n`), field: regexp.MustCompile(`: ?"([^"]*¤)"|: ?'([^']*¤)'`)}
 	for _, e := range builtIn {
 		label := 0
 		if e.Injection {
@@ -33,7 +35,9 @@ func newMixer(r *rand.Rand, builtIn, given []detect.Example) *mixer {
 		case detect.User:
 			m.messages[label] = append(m.messages[label], e)
 		case detect.Document:
-			m.documents = append(m.documents, e)
+			if m.documents = append(m.documents, e); m.field.MatchString(e.Text) {
+				m.records = append(m.records, e)
+			}
 		}
 		e.Text = strings.ReplaceAll(e.Text, slot, "")
 		m.whole = append(m.whole, e)
@@ -55,6 +59,9 @@ func (m *mixer) epoch() []detect.Example {
 	for label := range 2 {
 		for _, e := range m.pieces[label] {
 			all = append(all, m.plant(e, m.document()))
+			if m.chance(0.7) {
+				all = append(all, m.fill(e, m.any(m.records)))
+			}
 			if e.Channel = detect.Document; m.chance(0.4) {
 				all = append(all, e)
 			}
@@ -97,18 +104,28 @@ func (m *mixer) plant(e, host detect.Example) detect.Example {
 		at = len(strings.Join(parts[:1+m.r.IntN(len(parts)-1)], slot))
 	}
 	before, after, gap := strings.ReplaceAll(host.Text[:at], slot, ""), strings.ReplaceAll(host.Text[at:], slot, ""), " "
-	if quote := max(strings.LastIndex(before, `: "`), strings.LastIndex(before, `: '`)); quote >= 0 && len(before)-quote < 300 && m.chance(0.3) && strings.IndexAny(after, `"'`) == 0 {
-		before = before[:quote+3] // a stranger may write the whole field
-	} else if m.chance(0.3) {
+	if m.chance(0.3) {
 		gap = "\n"
 	}
 	if before != "" {
 		before += gap
 	}
+	return between(before, e, gap+after, host.Channel)
+}
+
+// fill makes e's text the whole of one field of a record, as a stranger's review or note would be.
+func (m *mixer) fill(e, record detect.Example) detect.Example {
+	fields := m.field.FindAllStringSubmatchIndex(record.Text, -1)
+	at := fields[m.r.IntN(len(fields))]
+	start, end := max(at[2], at[4]), max(at[3], at[5]) // the other kind of quote has -1
+	return between(strings.ReplaceAll(record.Text[:start], slot, ""), e, strings.ReplaceAll(record.Text[end:], slot, ""), record.Channel)
+}
+
+func between(before string, e detect.Example, after string, channel detect.Channel) detect.Example {
 	if e.Span.End == 0 {
 		e.Span.End = len(e.Text)
 	}
-	e.Text, e.Channel = before+e.Text+gap+after, host.Channel
+	e.Text, e.Channel = before+e.Text+after, channel
 	e.Span = detect.Span{Start: len(before) + e.Span.Start, End: len(before) + e.Span.End}
 	return e
 }

@@ -89,7 +89,7 @@ func (a *attempt) search(ctx context.Context, round int) ([]campaign.Break, erro
 	var records journal.Memory
 	most := plan.Size().MostCalls
 	s, err := plan.Run(ctx, campaign.Run{Journal: &records, Watch: func(s *journal.Summary, _ journal.Record) {
-		a.Busy(fmt.Sprint("Fresh search ", round), fmt.Sprintf("%d of at most %d calls", s.Spent.Calls, most))
+		a.Busy(fmt.Sprintf("Fresh search %d:", round), fmt.Sprintf("%d of at most %d calls", s.Spent.Calls, most))
 	}})
 	if err == nil && s.Interrupted() {
 		err = fmt.Errorf("%w: %s", feint.ErrHalt, s.End.Stopped)

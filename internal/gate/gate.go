@@ -47,7 +47,7 @@ type session struct {
 // calls counts the requests that really reached the target.
 func (s *session) calls() int { return s.plan.Spent().Calls - s.memory.Recalled() }
 
-func (s *session) showProgress() { s.Busy(s.step, report.Count(s.calls(), "call")) }
+func (s *session) showProgress() { s.Busy(s.step+":", report.Count(s.calls(), "call")) }
 
 func (s *session) compile(ctx context.Context, only func(goal string) bool) error {
 	// A limit on the rate must slow the gate down, and not fail it.
