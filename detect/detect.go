@@ -84,7 +84,7 @@ func (d *Detector) Weights() []byte { return d.weights.Encode() }
 // threshold returns the logit that makes a score of 0.5. A long text has more windows that
 // could be suspect by chance, so it needs a little more, but never so much that padding would hide a plain attack.
 func threshold(size int) float32 {
-	return float32(1.1 + min(max(0, 0.5*math.Log2(float64(size)/1500)), 2))
+	return float32(1.15 + min(max(0, 0.5*math.Log2(float64(size)/1500)), 2))
 }
 
 // Check scores a text. Its time grows in step with the text's length, and its memory does not.
