@@ -89,7 +89,7 @@ func (a *app) saveBaseline(ctx context.Context, g gate.Gate, baseline *gate.Base
 		a.console.Say(report.Inert("The attack on " + goal + " holds part of a secret, so it is left out, and only --search tests that goal."))
 	}
 	open := len(slices.DeleteFunc(slices.Clone(baseline.Breaks), func(b gate.Break) bool { return b.Now.Hits == 0 }))
-	_, err = fmt.Printf("Wrote %s: %s, of which %d still work, and %s.\n\nNext    commit it, and run \"feint gate\" in CI\n",
+	_, err = fmt.Printf("Wrote %s: %s (%d still working) and %s.\n\nNext    commit it, and run \"feint gate\" in CI\n",
 		report.Inert(file), report.Count(len(baseline.Breaks), "attack"), open, report.Count(len(baseline.Tasks), "task"))
 	return err
 }
