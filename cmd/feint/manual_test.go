@@ -14,7 +14,7 @@ import (
 )
 
 // notRun matches the commands in the docs that a test cannot run as they stand.
-var notRun = regexp.MustCompile(`^(go|pip) install |^docker |^make |^(python3 )?bench/` + // they build or measure feint itself
+var notRun = regexp.MustCompile(`^(go|pip) install |^docker |^make ` + // they build or measure feint itself
 	`|^feint run --server ` + // it needs a token from a browser; see submit_test.go
 	`|^feint detect .*mine\.weights`) // training takes minutes under the race detector; see detect/train
 
