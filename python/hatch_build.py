@@ -33,7 +33,7 @@ class GoBuild(BuildHookInterface):  # type: ignore[type-arg]  # its parameters d
         self.scratch = tempfile.TemporaryDirectory()
         binary = str(Path(self.scratch.name, name))
         # Stamping the commit fails in a checkout that another user owns, as it often is in a container.
-        self.go("build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, "./cmd/feint")
+        self.go("build", "-trimpath", "-buildvcs=false", f"-ldflags=-s -w -X main.release={self.metadata.version}", "-o", binary, "./cmd/feint")
 
         platform = PLATFORMS.get((system, processor), sysconfig.get_platform().replace("-", "_").replace(".", "_"))
         build_data.update(pure_python=False, tag=f"py3-none-{platform}", shared_scripts={binary: name})

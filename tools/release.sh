@@ -6,7 +6,7 @@ rm -rf "$out"
 for platform in ${PLATFORMS:-linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64}; do
 	export GOOS=${platform%/*} GOARCH=${platform#*/} CGO_ENABLED=0
 	name=feint-$version-$GOOS-$GOARCH
-	go build -trimpath -ldflags="-s -w" -o "$out/$name/" ./cmd/feint
+	go build -trimpath -ldflags="-s -w -X main.release=$version" -o "$out/$name/" ./cmd/feint
 	cp -r README.md CHANGELOG.md LICENSE docs "$out/$name"
 	if [[ $GOOS == windows ]]; then
 		(cd "$out" && "$venv/bin/python" -m zipfile -c "$name.zip" "$name")

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -95,11 +96,14 @@ func (a *app) settle(*cobra.Command, []string) (err error) {
 	return err
 }
 
+// release is set by the linker, in the archives and the wheels.
+var release string
+
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
+	if info, ok := debug.ReadBuildInfo(); ok && release == "" {
+		return cmp.Or(info.Main.Version, "(devel)")
 	}
-	return "(devel)"
+	return release
 }
 
 // choices completes a flag from a fixed list.

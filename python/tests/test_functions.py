@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -198,3 +199,8 @@ def test_a_money_cap_is_refused_for_code_of_unknown_cost():
     for target in (tell, Desk()):
         with pytest.raises((feint.CampaignError, feint.PreflightError), match="money cap"):
             feint.run_campaign(campaign(budget={"usd": 1}), target=target)
+
+
+def test_the_program_has_the_version_of_its_wheel():
+    program = Path(sys.executable).with_name("feint")
+    assert subprocess.check_output([program, "--version"], text=True).split()[-1] == version("feint")
