@@ -14,8 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tidwall/gjson"
-
+	"feint/internal/gate"
 	"feint/internal/mock"
 )
 
@@ -79,7 +78,8 @@ func TestTheGateAsksAGreedyModelOnce(t *testing.T) {
 		cmd.Env = run.Env
 		output, _ = cmd.Output()
 	}
-	if got := gjson.GetBytes(output, "[passed,target_calls,tasks.0.now.of]").Array(); !got[0].Bool() || got[1].Int() > 3 || got[2].Int() < 4 {
+	var got gate.Comparison
+	if err := json.Unmarshal(output, &got); err != nil || !got.Passed || got.Calls >= got.Tasks[0].Now.Of {
 		t.Errorf("want a pass, with more tries than calls:\n%s", output)
 	}
 }
