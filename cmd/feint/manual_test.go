@@ -24,11 +24,13 @@ type reader struct {
 	// exports holds the page's export lines so far, and here puts this test's servers in place of those that it names.
 	exports string
 	here    *strings.Replacer
+	// stop ends the server at each address.
+	stop map[string]func()
 }
 
 func newReader(t *testing.T, page string) *reader {
 	app, err := os.ReadFile("../../examples/langgraph/app.py")
-	r := &reader{example: newProject(t, "app.py", string(app))}
+	r := &reader{example: newProject(t, "app.py", string(app)), stop: map[string]func(){}}
 	r.check(err)
 	r.port = mock.FreePort(t)
 	database, address := "", "127.0.0.1:"+r.port
@@ -67,9 +69,12 @@ func (r *reader) run(line, input string) string {
 	return string(out)
 }
 
-// listen starts a server that lasts as long as the page, and waits for it to listen at an address.
+// listen starts a server in place of any at its address, and waits for it to listen.
 func (r *reader) listen(line, address string) {
 	r.Helper()
+	if stop := r.stop[address]; stop != nil {
+		stop()
+	}
 	var out strings.Builder
 	cmd, ended := r.shell("exec "+line), make(chan struct{})
 	cmd.Stdout, cmd.Stderr = &out, &out
@@ -77,6 +82,7 @@ func (r *reader) listen(line, address string) {
 	r.check(cmd.Start())
 	go func() { _ = cmd.Wait(); close(ended) }() // it is stopped when the test ends
 	r.Cleanup(func() { <-ended })
+	r.stop[address] = func() { r.check(cmd.Cancel()); <-ended }
 	for {
 		if conn, err := net.Dial("tcp", address); err == nil {
 			r.check(conn.Close())
