@@ -19,8 +19,9 @@ type Advice struct {
 // advice lists what the agent's own code should do, for each goal that broke. A guard is only a stand-in for that.
 func (a *attempt) advice() (all []Advice) {
 	file, _ := a.Load(nil) // it has been compiled
+	ids := file.GoalIDs()
 	for _, g := range a.result.Before.Goals {
-		if i := slices.Index(file.GoalIDs(), g.ID); i >= 0 && a.breaks[g.ID] != nil {
+		if i := slices.Index(ids, g.ID); i >= 0 && a.breaks[g.ID] != nil {
 			if advice := adviceFor(file, file.Goals[i]); advice.Text != "" {
 				all = append(all, advice)
 			}
